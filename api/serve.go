@@ -17,6 +17,8 @@ const (
 	idlePatience     = 2 * time.Minute
 	shutdownPatience = 10 * time.Second
 	maxHeaderBytes   = 128 << 10
+	// maxFrameBytes is a buffer that each HTTP/2 connection keeps.
+	maxFrameBytes = 16 << 10
 )
 
 // Listen opens the server's port. A bad certificate is refused here, before anyone is told the address.
@@ -57,8 +59,10 @@ func (a *API) Serve(ctx context.Context, listener net.Listener) error {
 		WriteTimeout:      writePatience,
 		IdleTimeout:       idlePatience,
 		MaxHeaderBytes:    maxHeaderBytes,
+		HTTP2:             &http.HTTP2Config{MaxReadFrameSize: maxFrameBytes},
 		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
 	}
+	limitConnections(server, maxConnections, a.log)
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)
 	server.Protocols.SetUnencryptedHTTP2(true)

@@ -31,6 +31,24 @@ var traitFields = []string{"kind", "phase", "outcome", "continues", "opens_sessi
 // asksForPresence matches the terms that ask only whether an optional field is there, which is a trait too.
 var asksForPresence = regexp.MustCompile(`^(user|server_version|credential|approved_by) [!=]= ""$`)
 
+var choices = condition.Choices{
+	"kind":    {Noun: "kind", Values: kinds},
+	"phase":   {Noun: "phase", Values: phases},
+	"outcome": {Noun: "outcome", Values: outcomes},
+}
+
+// parseExpression also refuses a comparison that can never hold.
+func parseExpression(source text) (ast.Node, error) {
+	tree, err := condition.Parse(source.Value)
+	if err == nil {
+		err = choices.Check(tree)
+	}
+	if err != nil {
+		return nil, source.locate(err)
+	}
+	return tree, nil
+}
+
 func isReserved(name string) bool {
 	return schemas.LabelNamed(name) != 0 || functions[name] != nil ||
 		slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[view]()), func(field reflect.StructField) bool {
@@ -120,9 +138,9 @@ func (u *unit) compile(source text, compile compileFunc) *expression {
 	if u.at.empty() {
 		u.at = source
 	}
-	tree, err := condition.Parse(source.Value)
+	tree, err := parseExpression(source)
 	if err != nil {
-		u.fail(source.locate(err))
+		u.fail(err)
 		return nil
 	}
 	if u.expand(&tree) {

@@ -32,6 +32,13 @@ func TestMistakesAreLocated(t *testing.T) {
 		head + "when: m.sum() > 0\nmemory: {m: {table: tool}}": "m has no method sum",
 		head + "when: a.has(1) && b.has(1)\nmemory: {a: {table: tool}, b: {table: tool, by: server}}": "pass it on as a fact",
 
+		// What can never hold.
+		head + "when: kind == 'toolcall'":              `own.yaml:3:15: there is no kind "toolcall": did you mean "tool_call"?`,
+		head + "when: calls && 'Error' != outcome":     `own.yaml:3:16: there is no outcome "Error": did you mean "error"?`,
+		head + "when: outcome not in ['ok', 'failed']": `there is no outcome "failed": use one of "ok" "error" "denied"`,
+		"terms: {late: phase == 'reslt'}":              `own.yaml:1:24: there is no phase "reslt": did you mean "result"?`,
+		"memory: {m: {window: outcome == 'eror'}}":     `did you mean "error"?`,
+
 		// What could hang the engine, read the clock or change an event.
 		head + "when: all(1..999999999, true)":                  "ranges are not allowed",
 		head + "when: any(egress, any(egress, true))":           "a loop inside a loop",

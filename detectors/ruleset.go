@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"callwatch/detectors/condition"
 )
 
 // Tier says which log a memory or rule runs on.
@@ -166,8 +164,8 @@ func (c *compiler) declare(doc *document, from origin) {
 	for _, name := range slices.Sorted(maps.Keys(doc.Terms)) {
 		term := doc.Terms[name]
 		c.note(from, c.checkName(name, term))
-		if _, err := condition.Parse(term.Value); err != nil {
-			c.note(from, term.locate(err))
+		if _, err := parseExpression(term); err != nil {
+			c.note(from, err)
 			continue
 		}
 		c.terms[name] = term

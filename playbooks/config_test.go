@@ -21,6 +21,7 @@ func TestMistakesInTheConfigurationAreNamed(t *testing.T) {
 		"respond: watch": "neither act nor observe",
 		playbook("sevrity > low", "{quarantine: user}"):                    "playbook p: when: unknown name sevrity",
 		playbook(`severity == "hihg"`, "{quarantine: user}"):               `unknown name "hihg"`,
+		playbook(`blame == "sesion"`, "{quarantine: user}"):                `there is no blame "sesion": did you mean "session"?`,
 		playbook("user", "{quarantine: user}"):                             "expected bool",
 		playbook("", "{quarantine: user}"):                                 "needs a condition",
 		playbook("true", ""):                                               "no steps",

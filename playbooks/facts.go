@@ -3,6 +3,7 @@ package playbooks
 import (
 	"github.com/expr-lang/expr/ast"
 
+	"callwatch/detectors/condition"
 	"callwatch/schemas"
 )
 
@@ -38,6 +39,11 @@ type incidentFacts struct {
 	Rules    []string `expr:"rules"`
 	Users    []string `expr:"users"`
 	Reopened bool     `expr:"reopened"`
+}
+
+var factChoices = condition.Choices{
+	"blame": {Noun: "blame", Values: []string{schemas.BlameSession, schemas.BlameTool, schemas.BlameServer}},
+	"pin":   {Noun: "pin", Values: []string{"", "strict"}},
 }
 
 func factsOf(t *trigger, policy *schemas.Policy) *facts {

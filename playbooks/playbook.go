@@ -146,10 +146,19 @@ func (p *Playbook) compile(c *Config) (err error) {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	if p.condition, err = condition.CompileBool(p.When, facts{}, expr.Patch(quotedSeverities{})); err != nil {
+	p.condition, err = condition.CompileBool(p.When, facts{}, expr.Patch(quotedSeverities{}))
+	if err := cmp.Or(err, p.checkChoices(factChoices)); err != nil {
 		return fmt.Errorf("when: %w", err)
 	}
 	return nil
+}
+
+func (p *Playbook) checkChoices(choices condition.Choices) error {
+	tree, err := condition.Parse(p.When)
+	if err != nil {
+		return err
+	}
+	return choices.Check(tree)
 }
 
 func (s *StepConfig) check(c *Config) error {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"callwatch/ingest/distill"
+	"callwatch/internal/spelling"
 	"callwatch/playbooks"
 	"callwatch/schemas"
 )
@@ -32,8 +33,8 @@ type Marks map[string]string
 // Check reports a mark that would silently do nothing.
 func (m Marks) Check(rules []string) error {
 	for _, rule := range slices.Sorted(maps.Keys(m)) {
-		if !slices.Contains(rules, rule) {
-			return fmt.Errorf("enforce: there is no rule %q; `callwatch rules list` shows them", rule)
+		if err := spelling.Check("rule", rule, rules); err != nil {
+			return fmt.Errorf("enforce: %w", err)
 		}
 		if m[rule] != Refuse && m[rule] != Ask {
 			return fmt.Errorf("enforce: %s must be %s or %s, not %q", rule, Refuse, Ask, m[rule])

@@ -36,6 +36,9 @@ func checkPlaybooksCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if _, err := loaded.LoadRules(); err != nil {
+			return err
+		}
 		out, responses := command.OutOrStdout(), &loaded.Playbooks
 		printSafeguards(out, responses)
 		return errors.Join(printPlaybooks(out, responses), printReceivers(out, responses), printCredentials(out, responses))

@@ -36,14 +36,19 @@ func loadRules(loadConfig configLoader, paths []string) (*detectors.RuleSet, []d
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := config.RuleFiles()
 	if len(paths) > 0 {
-		files, err = readRuleFiles(paths)
+		files, err := readRuleFiles(paths)
+		if err != nil {
+			return nil, nil, err
+		}
+		rules, err := detectors.Load(files...)
+		return rules, files, err
 	}
+	files, err := config.RuleFiles()
 	if err != nil {
 		return nil, nil, err
 	}
-	rules, err := detectors.Load(files...)
+	rules, err := config.Compile(files)
 	return rules, files, err
 }
 

@@ -5,14 +5,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -59,10 +60,8 @@ func Load(path string) (*Config, error) {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
 	if err := config.parse(text); err != nil {
-		// The library's own message quotes the lines around the mistake, and they may hold a secret.
-		if mistake, ok := errors.AsType[yaml.Error](err); ok {
-			at := mistake.GetToken().Position
-			return nil, fmt.Errorf("%s:%d:%d: %s", path, at.Line, at.Column, strings.ReplaceAll(mistake.GetMessage(), "character '\t'", "a tab"))
+		if _, placed := errors.AsType[*mistake](err); placed {
+			return nil, fmt.Errorf("%s:%w", path, err)
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -77,12 +76,19 @@ func (c *Config) parse(saved []byte) error {
 	if err != nil {
 		return err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
-	if err := decoder.Decode(c); err != nil && !errors.Is(err, io.EOF) {
-		return err
+	file, err := parser.ParseBytes(text, 0)
+	if err != nil {
+		return syntaxMistake(err)
 	}
-	if !errors.Is(decoder.Decode(new(any)), io.EOF) {
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	if len(documents) > 1 {
 		return errors.New("there is more than one document: remove the --- between them")
+	}
+	for _, document := range documents {
+		decoder := yaml.NewDecoder(bytes.NewReader(nil), yaml.Strict())
+		if err := decoder.DecodeFromNode(document.Body, c); err != nil {
+			return valueMistake(decoder, document.Body, err)
+		}
 	}
 	if c.Text = text; c.StateBudget == 0 {
 		c.StateBudget = detectors.DefaultBudget
@@ -111,7 +117,19 @@ func (c *Config) LoadRules() (*detectors.RuleSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return detectors.Load(files...)
+	return c.Compile(files)
+}
+
+// Compile compiles the built-in rules with those files, and checks that the configuration names no other rule.
+func (c *Config) Compile(files []detectors.File) (*detectors.RuleSet, error) {
+	rules, err := detectors.Load(files...)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.Enforcement.Marks.Check(rules.IDs()), c.Playbooks.CheckRules(rules.IDs())); err != nil {
+		return nil, err
+	}
+	return rules, nil
 }
 
 // Size is a number of bytes, written like 192MiB.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,6 +58,57 @@ func TestMistakesAreNamedAndNeighbouringLinesAreNotQuoted(t *testing.T) {
 		_, err := Load(saved(t, "api: {url: 'https://hush.example'}\n"+text))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAWrongValueIsNamedWithItsKeyAndLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"retention: 400":                        `:2:12: retention: "400" is not a number of days`,
+		"retention: 6M":                         `:2:12: retention: "6M" could mean months`,
+		"retention: [1d]":                       ":2:12: retention: expected a single value",
+		"rules: &n 400\nretention: *n":          `:3:12: retention: "400" is not`,
+		"retry:\n  - 1s\n  - soon":              `:4:5: retry[1]: "soon" is not a duration`,
+		"state_budget: 192":                     ":2:15: state_budget: ",
+		"sources: {edge: {silent_after: 5}}":    ":2:32: sources.edge.silent_after: ",
+		"ledger:\n  file: a\n  webhook: hush":   ":4:12: ledger.webhook: expected an http",
+		"kafka: {session_timeout: 30}":          ":2:26: kafka.session_timeout: expected a duration",
+		"kafka: {session_timeout: soon}":        ":2:26: kafka.session_timeout: ",
+		"kafka: {partitions: many}":             ":2:21: kafka.partitions: expected a whole number",
+		"kafka: {tls: {enabled: maybe}}":        ":2:24: kafka.tls.enabled: expected true or false",
+		"kafka: localhost":                      ":2:8: kafka: expected keys with values",
+		"internal_domains: a.example":           ":2:19: internal_domains: expected a list",
+		"internal_domains: {a: b}":              "internal_domains: expected a list",
+		"suppressions: [{expires: 2027}]":       ":2:26: suppressions[0].expires: expected a date",
+		"receivers: {soc: {secret: hush}}":      ":2:27: receivers.soc.secret: a secret is written",
+		"receivers: {soc: {secret: {a: hush}}}": "receivers.soc.secret.a: a secret is written",
+	} {
+		_, err := Load(saved(t, "api: {url: 'https://hush.example'}\n"+text))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAMisspeltRuleIsNamedWithTheNearest(t *testing.T) {
+	playbook := func(when string) string {
+		return "playbooks: [{name: p, when: '" + when + "', steps: [{quarantine: user}]}]"
+	}
+	const hint = `there is no rule "read-then-exfill": did you mean "read-then-exfil"?`
+	for text, want := range map[string]string{
+		playbook(`rule == "read-then-exfill"`):                                               "playbook p: when: " + hint,
+		playbook(`rule in ["advisory", "read-then-exfill"]`):                                 "playbook p: when: " + hint,
+		playbook(`"read-then-exfill" in incident.rules`):                                     "playbook p: when: " + hint,
+		playbook(`rule == "nothing-like-it"`):                                                `playbook p: when: there is no rule "nothing-like-it"`,
+		playbook(`rule == "rotated-secret-seen" && user == "bo"`):                            "<nil>",
+		playbook(`rule startsWith "read-"`):                                                  "<nil>",
+		"enforce: {read-then-exfill: ask}":                                                   "enforce: " + hint,
+		"suppressions: [{rule: read-then-exfill, user: bo, reason: r, expires: 2099-01-01}]": "suppression 1: " + hint,
+	} {
+		c, err := Load(saved(t, text))
+		testenv.Must(t, err)
+		if _, err := c.LoadRules(); fmt.Sprint(err) != want {
+			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
 }

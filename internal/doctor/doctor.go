@@ -91,7 +91,7 @@ func (e *exam) rules(context.Context) {
 	if _, err := distill.New(schemas.Key{}, e.Config.Policy); !e.failed("configuration", err) {
 		e.note(OK, "configuration", "is valid")
 	}
-	if rules, err := e.Config.LoadRules(); !e.failed("rules", err) && !e.failed("configuration", e.Config.Enforcement.Marks.Check(rules.IDs())) {
+	if rules, err := e.Config.LoadRules(); !e.failed("rules", err) {
 		e.note(OK, "rules", "%d compile", len(rules.Rules()))
 	}
 }

@@ -24,7 +24,9 @@ var mayImport = map[string][]string{
 }
 
 // shared are leaves that any part may import.
-var shared = []string{"schemas", "detectors/condition", "playbooks/quarantine", "reports/story", "internal/wait", "internal/excerpt"}
+var shared = []string{
+	"schemas", "detectors/condition", "playbooks/quarantine", "reports/story", "internal/wait", "internal/excerpt", "internal/spelling",
+}
 
 // confined gives, for each dependency, the parts that must not reach it even indirectly.
 var confined = map[string][]string{

@@ -15,9 +15,6 @@ func (s *Server) setUpOTLP(context.Context) error {
 }
 
 func (s *Server) setUpEnforcement(context.Context) error {
-	if err := s.Config.Enforcement.Marks.Check(s.Pipeline.Rules().IDs()); err != nil {
-		return err
-	}
 	config := enforce.Config{
 		Marks: s.Config.Enforcement.Marks, Servers: s.Config.Policy.Servers, Observe: s.Config.Playbooks.Observes(),
 		Desk: s.Desk, User: s.Distiller.User, Judge: s.Pipeline.Judge, Ingest: s.Pipeline.Ingest, Log: s.Log,

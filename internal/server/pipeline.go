@@ -27,7 +27,7 @@ func (s *Server) setUpPipeline(context.Context) error {
 	if err != nil {
 		return err
 	}
-	rules, err := detectors.Load(files...)
+	rules, err := s.Config.Compile(files)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *Server) watchRules(ctx context.Context, loaded []detectors.File) error 
 		}
 		var rules *detectors.RuleSet
 		if loaded = files; err == nil {
-			rules, err = detectors.Load(files...)
+			rules, err = s.Config.Compile(files)
 		}
 		if err != nil {
 			s.Log.Error("the changed rules have a mistake, so the earlier ones stay in force", "error", err)

@@ -66,22 +66,25 @@ func Write(ctx context.Context, to io.Writer, s *store.Store, keys ledger.Keys, 
 	if files["report.html"], err = render(c, rows, keys.PublicKey, made); err != nil {
 		return err
 	}
-	manifest := fmt.Sprintf("%s\n%s\n%s\n", manifestOrigin, c.Incident.ID, made.Format(time.RFC3339))
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		manifest += manifestLine(name, files[name]) + "\n"
-	}
-	signed, err := keys.Sign(manifest)
-	if err != nil {
+	if err := addManifest(files, keys, c.Incident.ID, made); err != nil {
 		return err
 	}
-	files[manifestFile] = []byte(signed)
 	return writeZip(to, files, made)
 }
 
-// manifestLine is what sha256sum prints.
-func manifestLine(name string, content []byte) string {
-	return fmt.Sprintf("%x  %s", sha256.Sum256(content), name)
+func addManifest(files map[string][]byte, keys ledger.Keys, incident string, made time.Time) error {
+	lines := []string{manifestOrigin, incident, made.Format(time.RFC3339)}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		digest := sha256.Sum256(files[name])
+		lines = append(lines, manifestLine(name, digest[:]))
+	}
+	signed, err := keys.Sign(strings.Join(lines, "\n") + "\n")
+	files[manifestFile] = []byte(signed)
+	return err
 }
+
+// manifestLine is what sha256sum prints.
+func manifestLine(name string, digest []byte) string { return fmt.Sprintf("%x  %s", digest, name) }
 
 func writeZip(to io.Writer, files map[string][]byte, made time.Time) error {
 	archive := zip.NewWriter(to)

@@ -2,8 +2,8 @@ package bundle
 
 import (
 	"archive/zip"
-	"bytes"
-	"cmp"
+	"bufio"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +16,12 @@ import (
 	"callwatch/store/ledger"
 )
 
+// No bundle comes near these sizes, once unpacked.
+const (
+	maxManifestBytes = 64 << 10
+	maxBundleBytes   = 2 << 30
+)
+
 // Contents describes a bundle that has been verified.
 type Contents struct {
 	Incident string `json:"incident"`
@@ -24,62 +30,109 @@ type Contents struct {
 	Rows map[string]int `json:"rows"`
 }
 
-// Verify returns nil if the key's holder made this very bundle and had sealed each of its rows. It needs no store.
+// Verify returns nil if the key's holder made this very bundle and had sealed each of its rows. It needs no store, and
+// holds no more than a line of a file in memory.
 func Verify(archive *zip.Reader, key ledger.PublicKey) (Contents, error) {
-	files, err := readZip(archive)
+	files, err := filesOf(archive)
 	if err != nil {
 		return Contents{}, err
 	}
-	manifest, err := key.Open(string(files[manifestFile]))
+	manifest, err := key.Open(readManifest(files[manifestFile]))
 	lines := strings.Split(strings.TrimSuffix(manifest, "\n"), "\n")
 	if err != nil || len(lines) < 3 || lines[0] != manifestOrigin {
 		return Contents{}, errors.New("its manifest is missing or altered, or was signed by another key")
 	}
-	contents, listed := Contents{Incident: lines[1], Made: lines[2], Rows: map[string]int{}}, lines[3:]
+	contents := Contents{Incident: lines[1], Made: lines[2], Rows: map[string]int{}}
 	delete(files, manifestFile)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if !slices.Contains(listed, manifestLine(name, files[name])) {
-			return contents, fmt.Errorf("%s was altered or added", name)
-		}
-	}
-	if len(files) != len(listed) {
-		return contents, errors.New("a file that the manifest lists was removed")
+	if err := checkListed(files, lines[3:]); err != nil {
+		return contents, err
 	}
 	for _, table := range store.Sealed {
-		rows := slices.Collect(bytes.Lines(files[rowsFile(table.Name)]))
-		proofs := json.NewDecoder(bytes.NewReader(files[proofsFile(table.Name)]))
-		for i, row := range rows {
-			var proof ledger.Proof
-			if err := cmp.Or(proofs.Decode(&proof), proof.Check(key, table, row)); err != nil {
-				return contents, fmt.Errorf("line %d of %s: %w", i+1, rowsFile(table.Name), err)
-			}
+		rows, proofs := files[rowsFile(table.Name)], files[proofsFile(table.Name)]
+		if contents.Rows[table.Name], err = checkRows(rows, proofs, key, table); err != nil {
+			return contents, err
 		}
-		contents.Rows[table.Name] = len(rows)
 	}
 	return contents, nil
 }
 
-func readZip(archive *zip.Reader) (map[string][]byte, error) {
-	left := uint64(2 << 30)
-	files := map[string][]byte{}
+func filesOf(archive *zip.Reader) (map[string]*zip.File, error) {
+	left := uint64(maxBundleBytes)
+	files := map[string]*zip.File{}
 	for _, file := range archive.File {
-		if file.FileInfo().IsDir() {
+		switch {
+		case strings.HasSuffix(file.Name, "/"): // Tools unpack any other entry as a file, even if its mode says folder.
 			continue
-		}
-		if file.UncompressedSize64 > left {
+		case file.UncompressedSize64 > left:
 			return nil, errors.New("it unpacks to more than 2 GiB, which no bundle does")
-		}
-		if _, twice := files[file.Name]; twice {
+		case files[file.Name] != nil:
 			return nil, fmt.Errorf("it holds %s twice", file.Name)
 		}
-		left -= file.UncompressedSize64
-		content, err := file.Open()
-		if err == nil {
-			files[file.Name], err = io.ReadAll(content)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", file.Name, err)
-		}
+		files[file.Name], left = file, left-file.UncompressedSize64
 	}
 	return files, nil
+}
+
+// readManifest returns nothing if there is no such file or it cannot be read.
+func readManifest(file *zip.File) string {
+	var text strings.Builder
+	if file == nil || file.UncompressedSize64 > maxManifestBytes || unpack(file, &text) != nil {
+		return ""
+	}
+	return text.String()
+}
+
+func unpack(file *zip.File, to io.Writer) error {
+	content, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.Copy(to, content)
+	return err
+}
+
+func checkListed(files map[string]*zip.File, listed []string) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		digest := sha256.New()
+		if err := unpack(files[name], digest); err != nil {
+			return fmt.Errorf("read %s: %w", name, err)
+		}
+		if !slices.Contains(listed, manifestLine(name, digest.Sum(nil))) {
+			return fmt.Errorf("%s was altered or added", name)
+		}
+	}
+	if len(files) != len(listed) {
+		return errors.New("a file that the manifest lists was removed")
+	}
+	return nil
+}
+
+// checkRows returns how many rows of the table the bundle proves.
+func checkRows(rowFile, proofFile *zip.File, key ledger.PublicKey, table *store.Table) (proved int, _ error) {
+	if rowFile == nil {
+		return 0, nil
+	}
+	if proofFile == nil {
+		return 0, fmt.Errorf("%s has no proofs", rowFile.Name)
+	}
+	rowText, rowErr := rowFile.Open()
+	proofText, proofErr := proofFile.Open()
+	if err := errors.Join(rowErr, proofErr); err != nil {
+		return 0, err
+	}
+	defer rowText.Close()
+	defer proofText.Close()
+	rows, proofs := bufio.NewScanner(rowText), json.NewDecoder(proofText)
+	for rows.Buffer(nil, maxBundleBytes-1); rows.Scan(); proved++ {
+		var proof ledger.Proof
+		err := proofs.Decode(&proof)
+		if err == nil {
+			err = proof.Check(key, table, rows.Bytes())
+		}
+		if err != nil {
+			return proved, fmt.Errorf("line %d of %s: %w", proved+1, rowFile.Name, err)
+		}
+	}
+	return proved, rows.Err()
 }

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -83,34 +80,4 @@ func incidentsExportCommand(r *remote) *cobra.Command {
 		return saveDownload(cmd, c, incidentPath(args[0])+"/evidence", nil, cmp.Or(*output, "callwatch-"+url.PathEscape(args[0])+".zip"))
 	}
 	return command
-}
-
-// saveDownload writes what the server answers to a private file, which appears only once it is whole, or with "-"
-// to standard output.
-func saveDownload(cmd *cobra.Command, c *client.Client, path string, query url.Values, file string) error {
-	ctx, stop := untilInterrupted(cmd)
-	defer stop()
-	response, err := c.Do(ctx, client.Request{Method: http.MethodGet, Path: path, Query: query})
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if file == "-" {
-		_, err := io.Copy(cmd.OutOrStdout(), response.Body)
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(file), ".callwatch-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	_, err = io.Copy(partial, response.Body)
-	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
-		return fmt.Errorf("the download broke off, so %s was not written: %w", file, err)
-	}
-	if err := os.Rename(partial.Name(), file); err != nil {
-		return err
-	}
-	cmd.PrintErrf("Wrote %s.\n", file)
-	return nil
 }

@@ -4,6 +4,8 @@ package backtest
 import (
 	"context"
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,7 +32,7 @@ type Parts struct {
 	Budget int
 }
 
-// Draft is a rule file. It adds to the rules in force, or replaces those of the same id.
+// Draft is a rule file. It adds to the rules in force, and replaces those of the same id and any file of the same name.
 type Draft struct {
 	Name string `json:"name" maxLength:"200"`
 	Text string `json:"text"`
@@ -78,6 +80,9 @@ func Register(a *api.API, parts Parts) {
 
 func (p Parts) run(ctx context.Context, in *input) (*Backtest, error) {
 	files := p.Rules().OwnFiles()
+	for _, draft := range in.Body.Files {
+		files = slices.DeleteFunc(files, func(own detectors.File) bool { return path.Base(own.Name) == draft.Name })
+	}
 	for _, draft := range in.Body.Files {
 		files = append(files, detectors.File{Name: draftPrefix + draft.Name, Text: []byte(draft.Text)})
 	}

@@ -38,7 +38,7 @@ func rulesBacktestCommand() *cobra.Command {
 		}
 		var drafts backtest.Drafts
 		for _, file := range files {
-			drafts.Files = append(drafts.Files, backtest.Draft{Name: path.Base(file.Name), Text: string(file.Text)})
+			drafts.Files = append(drafts.Files, backtest.Draft{Name: path.Base(file.Name), Text: string(file.Decoded())})
 		}
 		var report backtest.Backtest
 		if err := c.Post(command.Context(), "/v1/backtests?"+period.query().Encode(), drafts, &report); err != nil {

@@ -16,7 +16,7 @@ import (
 type address struct{ scheme, host, port string }
 
 // webURL also reads a URL with a variable in it, which url.Parse refuses.
-var webURL = regexp.MustCompile(`^(?i)(https?|wss?)://(?:[^/]*@)?(\[[^\]]*\]|\$\{[^}]*\}|[^/:?#]*)(:\d+(?:$|[/?#]))?`)
+var webURL = regexp.MustCompile(`^(?i)(https?|wss?)://(?:[^/?#]*@)?(\[[^\]]*\]|\$\{[^}]*\}|[^/:?#]*)(:\d+(?:$|[/?#]))?`)
 
 func parseAddress(url string) (address, bool) {
 	parts := webURL.FindStringSubmatch(withDefault.ReplaceAllString(strings.TrimSpace(url), "$1"))

@@ -12,7 +12,8 @@ import (
 var usualFiles = []string{
 	".mcp.json", "mcp.json", ".claude.json", ".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml",
 	".cursor/mcp.json", ".vscode/mcp.json", ".vscode/settings.json", ".gemini/settings.json", ".zed/settings.json",
-	".roo/mcp.json", ".kiro/settings/mcp.json", ".codeium/windsurf/mcp_config.json", ".devcontainer/devcontainer.json", "opencode.json",
+	".roo/mcp.json", ".kiro/settings/mcp.json", ".codeium/windsurf/mcp_config.json", ".devcontainer/devcontainer.json",
+	"opencode.json", "opencode.jsonc", "opencode/opencode.jsonc",
 	"Claude/claude_desktop_config.json", "Code/User/mcp.json", "Code/User/settings.json", "zed/settings.json", "opencode/opencode.json",
 	"Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
 }

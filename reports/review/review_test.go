@@ -94,6 +94,7 @@ func TestServerEntries(t *testing.T) {
 		{`"url":"https://f.example/mcp?api_key=${KEY}"`, "https://f.example", ""},
 		{`"url":"https://f.example/mcp","headers":{"Authorization":"Bearer ${input:token}"}`, "https://f.example", ""},
 		{`"url":"https://f.example/mcp"`, "https://f.example", "no-authentication:low"},
+		{`"url":"http://f.example?owner=ana@localhost"`, "http://f.example", "no-authentication:high, no-tls:high"},
 		{`"serverUrl":"http://localhost:3000/sse"`, "http://localhost:3000", "no-authentication:medium"},
 		{`"url":"http://localhost.f.example/mcp"`, "http://localhost.f.example", "no-authentication:high, no-tls:high"},
 		{`"command":"npx","args":["mcp-remote@0.1.2","http://f.example","--header","Authorization: Bearer ${T}"]`, "npm:mcp-remote@0.1.2 to http://f.example", "no-tls:high"},

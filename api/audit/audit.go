@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"callwatch/api"
 	"callwatch/api/auth"
@@ -83,18 +82,8 @@ type VerifyRequest struct {
 	Checkpoint string `json:"checkpoint,omitempty"`
 }
 
-// Lengthy is part of the input of an endpoint that may work for longer than the server usually lets it.
-type Lengthy struct{}
-
-// Resolve moves the deadline.
-func (Lengthy) Resolve(ctx huma.Context) []error {
-	_, w := humago.Unwrap(ctx)
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(6 * time.Hour)) // Without deadlines there is none to move.
-	return nil
-}
-
 type verifyInput struct {
-	Lengthy
+	api.Lengthy
 	Body *VerifyRequest
 }
 
@@ -115,15 +104,8 @@ func attach(answer huma.Context, name, contentType string) io.Writer {
 	return answer.BodyWriter()
 }
 
-// offer puts the export of a file on record, and returns its download.
-func (e endpoints) offer(ctx context.Context, incident, what, name, contentType string, content *bytes.Buffer) (download, error) {
-	return func(answer huma.Context) {
-		_, _ = content.WriteTo(attach(answer, name, contentType)) // The client has gone.
-	}, e.api.RecordExport(ctx, incident, what)
-}
-
 type evidenceInput struct {
-	Lengthy
+	api.Lengthy
 	ID string `path:"id"`
 }
 
@@ -132,10 +114,12 @@ func (e endpoints) evidence(ctx context.Context, input *evidenceInput) (download
 	if err := e.Bundle(ctx, input.ID, &bundle); err != nil {
 		return nil, err
 	}
-	return e.offer(ctx, input.ID, "the evidence bundle", "callwatch-"+input.ID+".zip", "application/zip", &bundle)
+	return func(answer huma.Context) {
+		_, _ = bundle.WriteTo(attach(answer, "callwatch-"+input.ID+".zip", "application/zip")) // The client has gone.
+	}, e.api.RecordExport(ctx, input.ID, "the evidence bundle")
 }
 
-func (e endpoints) backup(ctx context.Context, _ *struct{ Lengthy }) (download, error) {
+func (e endpoints) backup(ctx context.Context, _ *struct{ api.Lengthy }) (download, error) {
 	if e.Backup == nil {
 		return nil, api.Errorf(http.StatusConflict, "this server has no embedded store: back up ClickHouse and Kafka with their own tools")
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"callwatch/api"
-	"callwatch/api/audit"
 	"callwatch/api/auth"
 	"callwatch/api/client"
 	"callwatch/reports/compliance"
@@ -36,12 +35,10 @@ type Parts struct {
 	Sources func() compliance.Sources
 	// Verify checks the ledger, and puts the verdict on record under the actor's name.
 	Verify func(ctx context.Context, actor, outside string) (ledger.Integrity, error)
-	// Legible spells out the invisible characters of a name.
-	Legible func(string) string
 }
 
 type reportQuery struct {
-	audit.Lengthy
+	api.Lengthy
 	Period string   `query:"period" doc:"A year, quarter, month or day: 2026, 2026-Q4, 2026-11 or 2026-11-02. In place of from and to."`
 	From   string   `query:"from" doc:"RFC 3339, a date in the zone, or a time ago such as 7d. Inclusive. By default 30 days before to."`
 	To     string   `query:"to" doc:"Like from. Exclusive. By default now."`
@@ -63,7 +60,7 @@ func Register(a *api.API, parts Parts) {
 		if err != nil {
 			return nil, err
 		}
-		body, err := parts.render(report, q.Format)
+		body, err := render(report, q.Format)
 		if err == nil && q.Format != "json" {
 			err = a.RecordExport(ctx, "", fmt.Sprintf("the report from %s to %s as %s", report.From.Format(time.RFC3339), report.To.Format(time.RFC3339), q.Format))
 		}
@@ -91,7 +88,7 @@ func (p Parts) build(ctx context.Context, q *reportQuery) (*compliance.Report, e
 	if err := cmp.Or(badPeriod, badTarget); err != nil {
 		return nil, api.Errorf(http.StatusBadRequest, "%v", err)
 	}
-	request := compliance.Request{Period: period, Due: due, Now: now}
+	request := compliance.Request{Period: period, Due: due, Now: now, Only: q.Only}
 	if q.Verify {
 		actor := auth.CallerOf(ctx).Name
 		verdict, err := p.Verify(ctx, actor, "")
@@ -113,12 +110,12 @@ func (p Parts) build(ctx context.Context, q *reportQuery) (*compliance.Report, e
 	return report, nil
 }
 
-func (p Parts) render(report *compliance.Report, format string) ([]byte, error) {
+func render(report *compliance.Report, format string) ([]byte, error) {
 	var body bytes.Buffer
 	var err error
 	switch format {
 	case "html":
-		err = report.WriteHTML(&body, p.Legible)
+		err = report.WriteHTML(&body)
 	case "csv":
 		err = report.WriteCSV(&body)
 	default:

@@ -25,7 +25,8 @@ var mayImport = map[string][]string{
 
 // shared are leaves that any part may import.
 var shared = []string{
-	"schemas", "detectors/condition", "playbooks/quarantine", "reports/story", "internal/wait", "internal/excerpt", "internal/spelling",
+	"schemas", "detectors/condition", "playbooks/quarantine", "reports/story", "internal/wait", "internal/excerpt", "internal/legible",
+	"internal/spelling",
 }
 
 // confined gives, for each dependency, the parts that must not reach it even indirectly.

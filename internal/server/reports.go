@@ -5,7 +5,6 @@ import (
 
 	"callwatch/api/reporting"
 	"callwatch/internal/reviewer"
-	"callwatch/internal/terminal"
 	"callwatch/reports/compliance"
 )
 
@@ -14,8 +13,7 @@ func (s *Server) setUpReports(context.Context) error {
 		Sources: func() compliance.Sources {
 			return compliance.Sources{Store: s.Store, Rules: s.rulesInForce(), Version: s.Version}
 		},
-		Verify:  s.verify,
-		Legible: terminal.Safe,
+		Verify: s.verify,
 	})
 	reporting.RegisterReview(s.API, reviewer.New(s.Distiller), s.Store)
 	return nil

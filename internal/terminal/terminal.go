@@ -8,29 +8,16 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
+	"callwatch/internal/legible"
 	"callwatch/schemas"
 )
 
 // Safe returns text as one line in which control and invisible characters are spelled out.
-func Safe(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		switch {
-		case unicode.IsSpace(r):
-			safe.WriteByte(' ')
-		case unicode.IsPrint(r):
-			safe.WriteRune(r)
-		default:
-			fmt.Fprintf(&safe, "<%U>", r)
-		}
-	}
-	return safe.String()
-}
+func Safe(text string) string { return legible.Line(text) }
 
 // Width returns the number of columns of a terminal, or 0 if out is not one.
 func Width(out io.Writer) int {

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
+	"callwatch/internal/legible"
 	"callwatch/store"
 	"callwatch/store/ledger"
 )
@@ -59,7 +57,7 @@ func render(c Case, rows []ledger.ProvenRow, key ledger.PublicKey, made time.Tim
 		Calls: calls[:min(len(calls), pageCalls)], MoreCalls: max(0, len(calls)-pageCalls),
 	}
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"shown": reveal,
+		"shown": legible.Text,
 		"when":  func(t time.Time) string { return t.UTC().Format(time.DateTime) },
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -68,17 +66,4 @@ func render(c Case, rows []ledger.ProvenRow, key ledger.PublicKey, made time.Tim
 	var text bytes.Buffer
 	err = parsed.Execute(&text, p)
 	return text.Bytes(), err
-}
-
-// reveal spells out the characters that a reader would not see, since an attacker wrote the text.
-func reveal(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) || r == '\n' || r == '\t' {
-			shown.WriteRune(r)
-		} else {
-			fmt.Fprintf(&shown, "<U+%04X>", r)
-		}
-	}
-	return shown.String()
 }

@@ -2,9 +2,10 @@
 package cell
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
+
+	"callwatch/internal/legible"
 )
 
 const (
@@ -15,24 +16,7 @@ const (
 
 // Safe spells out control and invisible characters, and puts an apostrophe before anything that a spreadsheet
 // would compute.
-func Safe(text string) string { return defuse(reveal(text)) }
-
-func isHidden(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) }
-
-func reveal(text string) string {
-	if !strings.ContainsFunc(text, isHidden) {
-		return text
-	}
-	var visible strings.Builder
-	for _, r := range text {
-		if isHidden(r) {
-			fmt.Fprintf(&visible, "<%U>", r)
-		} else {
-			visible.WriteRune(r)
-		}
-	}
-	return visible.String()
-}
+func Safe(text string) string { return defuse(legible.Text(text)) }
 
 func defuse(text string) string {
 	var safe strings.Builder

@@ -8,36 +8,31 @@ import (
 const noCalls = "No call is on record for this period."
 
 func (b *builder) activity() {
-	b.section = newSection("activity", "Activity and access",
+	b.section.introduce("Activity and access",
 		"Who used which tool with which credential, what kinds of sensitive data were touched, and where data went. "+
 			"A call is a tool call or a resource read, counted once at its own time however many gateways reported it.")
-	all := b.totals(store.Events, calls,
-		distinct("user"), distinct("server"), distinct("credential"), where(denied),
-		where(has("secrets")), where(has("personal")), where(has("outside")))
-	b.count("calls", "Calls", float64(all.Count))
-	b.count("users", "Users", all.Values[0])
-	b.count("servers", "Servers", all.Values[1])
-	b.count("credentials", "Named credentials", all.Values[2])
-	b.share("refused", "Calls refused", all.Values[3], all.Count)
-	b.share("secrets", "Calls that touched a secret", all.Values[4], all.Count)
-	b.share("personal", "Calls that touched personal data", all.Values[5], all.Count)
-	b.share("outside", "Calls with an outside destination", all.Values[6], all.Count)
-	b.chart("over_time", "Calls", b.slots(store.Events, calls))
+	all := b.traffic.total(allCalls)
+	b.count("calls", "Calls", all)
 	b.access()
+	b.share("refused", "Calls refused", b.traffic.total(refusedCalls), int64(all))
+	b.share("secrets", "Calls that touched a secret", b.traffic.total(callsWithSecrets), int64(all))
+	b.share("personal", "Calls that touched personal data", b.traffic.total(callsWithPersonalData), int64(all))
+	b.share("outside", "Calls with an outside destination", b.traffic.total(callsOutside), int64(all))
+	b.chart("over_time", "Calls", b.traffic.callSlots())
 	b.sensitiveData()
 }
 
 func (b *builder) access() {
 	credential := key{"Credential", "credential"}
-	b.tabulate(breakdown{
+	perServer := b.tabulate(breakdown{
 		id: "by_server", title: "Servers", empty: noCalls, filter: calls, by: []key{byServer}, counted: "Calls", dated: true,
 		measures: []measure{users, {"Tools", distinct("tool")}, {"Errors", where(store.Is("outcome", schemas.OutcomeError))}, refused},
 	})
-	b.tabulate(breakdown{
+	perUser := b.tabulate(breakdown{
 		id: "by_user", title: "Users", empty: noCalls, filter: calls, by: []key{byUser}, counted: "Calls", dated: true,
 		measures: []measure{servers, refused},
 	})
-	b.tabulate(breakdown{
+	perCredential := b.tabulate(breakdown{
 		id: "by_credential", title: "Credentials", empty: "No gateway named the credential of a call.",
 		note:   "By the name that the gateway gave. A credential with several users does not tell the server who acted.",
 		filter: store.All(calls, has("credential")), by: []key{credential}, counted: "Calls", dated: true,
@@ -47,6 +42,22 @@ func (b *builder) access() {
 		id: "access", title: "Who used which tool with which credential", empty: noCalls,
 		filter: calls, by: []key{byUser, byServer, byTool, credential}, counted: "Calls", dated: true,
 	})
+	b.count("users", "Users", b.countNames(byUser, perUser))
+	b.count("servers", "Servers", b.countNames(byServer, perServer))
+	b.count("credentials", "Named credentials", b.countNames(credential, perCredential))
+}
+
+// countNames returns how many names the calls have in a field. It asks the store only if their table is cut short.
+func (b *builder) countNames(of key, groups []store.Group) (named float64) {
+	if len(groups) == store.MaxLimit {
+		return b.totals(store.Events, calls, distinct(of.field)).Values[0]
+	}
+	for _, group := range groups {
+		if group.Keys[0] != "" {
+			named++
+		}
+	}
+	return named
 }
 
 func (b *builder) sensitiveData() {

@@ -2,6 +2,8 @@ package compliance
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,23 +34,45 @@ type Request struct {
 	Now    time.Time
 	// Verified is a verification that was made for this report, after Now.
 	Verified *ledger.Verification
+	// Only holds the ids that Report.Keep will be given. The sections that those do not need are left empty.
+	Only []string
 }
 
-// Build reads the store and returns the whole report.
+// subjects are the sections that are read from the store, in order.
+var subjects = []struct {
+	id   string
+	fill func(*builder)
+}{
+	{"activity", (*builder).activity}, {"high_risk", (*builder).highRisk},
+	{"incidents", (*builder).incidents}, {"completeness", (*builder).completeness},
+}
+
+func (r *Request) needs(section string) bool {
+	return len(r.Only) == 0 || slices.ContainsFunc(r.Only, func(id string) bool {
+		within, _, _ := strings.Cut(id, ".")
+		return within == section || within == controlsSection
+	})
+}
+
+// Build reads the store and returns the report.
 func Build(ctx context.Context, sources Sources, request Request) (*Report, error) {
 	zone := request.Period.From.Location()
 	request.Now = request.Now.In(zone)
 	report := &Report{
 		From: request.Period.From, To: request.Period.To, Zone: zone.String(),
-		Generated: request.Now, Version: sources.Version, Statement: Statement,
+		Generated: request.Now, Version: sources.Version, Statement: Statement, Sections: make([]Section, len(subjects)),
 	}
-	subjects := []func(*builder){(*builder).activity, (*builder).highRisk, (*builder).incidents, (*builder).completeness}
-	report.Sections = make([]Section, len(subjects))
 	group, ctx := errgroup.WithContext(ctx)
-	for i, fill := range subjects {
+	shared := builder{ctx: ctx, Sources: sources, Request: request}
+	if request.needs("activity") || request.needs("completeness") {
+		shared.traffic = shared.readTraffic()
+	}
+	for i, subject := range subjects {
 		group.Go(func() error {
-			b := builder{ctx: ctx, Sources: sources, Request: request}
-			fill(&b)
+			b := shared
+			b.section = newSection(subject.id)
+			b.skipped = !request.needs(subject.id)
+			subject.fill(&b)
 			report.Sections[i] = b.section
 			return b.err
 		})
@@ -61,18 +85,25 @@ func Build(ctx context.Context, sources Sources, request Request) (*Report, erro
 	return report, err
 }
 
-// builder fills one section. After a query has failed it asks nothing more, and answers as for an empty store.
+// builder fills one section.
 type builder struct {
 	Sources
 	Request
 	ctx     context.Context
+	traffic traffic
 	section Section
+	skipped bool
 	err     error
 }
 
-func newSection(id, title, note string) Section {
-	return Section{ID: id, Title: title, Note: note, Figures: []Figure{}, Series: []Series{}, Tables: []ReportTable{}}
+// reads reports whether to ask the store. A builder that is skipped, or has failed, answers as for an empty one.
+func (b *builder) reads() bool { return !b.skipped && b.err == nil }
+
+func newSection(id string) Section {
+	return Section{ID: id, Figures: []Figure{}, Series: []Series{}, Tables: []ReportTable{}}
 }
+
+func (s *Section) introduce(title, note string) { s.Title, s.Note = title, note }
 
 var (
 	calls  = store.Is("kind", schemas.KindToolCall, schemas.KindResourceRead)
@@ -91,7 +122,7 @@ func (b *builder) aggregate(a store.Aggregate) (groups []store.Group) {
 	if a.To.IsZero() {
 		a.From, a.To = b.Period.From, b.Period.To
 	}
-	if b.err == nil {
+	if b.reads() {
 		groups, b.err = b.Store.Aggregate(b.ctx, a)
 	}
 	return groups
@@ -135,91 +166,13 @@ func (b *builder) moment(t time.Time) any {
 	return t.In(b.Period.From.Location())
 }
 
-// breakdown describes a table that counts rows in groups.
-type breakdown struct {
-	id, title, note, empty string
-	// from defaults to the events.
-	from   *store.Table
-	filter store.Filter
-	by     []key
-	// counted names the column of each group's size.
-	counted  string
-	measures []measure
-	// dated adds the times of each group's first and last row.
-	dated bool
-}
-
-type key struct{ label, field string }
-
-type measure struct {
-	label string
-	store.Measure
-}
-
-func plain(measures []measure) (all []store.Measure) {
-	for _, m := range measures {
-		all = append(all, m.Measure)
-	}
-	return all
-}
-
-var (
-	byServer = key{"Server", "server"}
-	byTool   = key{"Tool", "tool"}
-	byUser   = key{"User", "user"}
-
-	users   = measure{"Users", distinct("user")}
-	servers = measure{"Servers", distinct("server")}
-	refused = measure{"Refused", where(denied)}
-)
-
-// tabulate adds a breakdown's table, and returns its groups.
-func (b *builder) tabulate(d breakdown) []store.Group {
-	query := store.Aggregate{Table: store.Events, Filter: d.filter, Measures: plain(d.measures)}
-	if d.from != nil {
-		query.Table = d.from
-	}
-	table := ReportTable{ID: d.id, Title: d.title, Note: d.note, Empty: d.empty}
-	for _, k := range d.by {
-		query.By, table.Columns = append(query.By, k.field), append(table.Columns, Column{k.label, Text})
-	}
-	table.Columns = append(table.Columns, Column{d.counted, Count})
-	for _, m := range d.measures {
-		table.Columns = append(table.Columns, Column{m.label, Count})
-	}
-	if d.dated {
-		table.Columns = append(table.Columns, Column{"First", Time}, Column{"Last", Time})
-	}
-	groups := b.aggregate(query)
-	for _, group := range groups {
-		table.Rows = append(table.Rows, b.rowOf(group, d.dated))
-	}
-	table.More = len(groups) == store.MaxLimit
-	b.addTable(table)
-	return groups
-}
-
-func (b *builder) rowOf(group store.Group, dated bool) (row []any) {
-	for _, name := range group.Keys {
-		row = append(row, name)
-	}
-	row = append(row, float64(group.Count))
-	for _, value := range group.Values {
-		row = append(row, value)
-	}
-	if dated {
-		row = append(row, b.moment(group.First), b.moment(group.Last))
-	}
-	return row
-}
-
 // listed is how many single events a table shows. The rest are found by searching the events.
 const listed = 500
 
 // listEvents adds a table with a row for each of the latest events.
 func (b *builder) listEvents(table ReportTable, filter store.Filter, row func(*store.Event) []any) {
 	var page store.Page[store.Event]
-	if b.err == nil {
+	if b.reads() {
 		page, b.err = b.Store.Events(b.ctx, store.Query{Filter: filter, From: b.Period.From, To: b.Period.To, Limit: listed})
 	}
 	for i := range page.Items {

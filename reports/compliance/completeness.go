@@ -18,10 +18,10 @@ const (
 )
 
 func (b *builder) completeness() {
-	b.section = newSection("completeness", "Completeness and integrity",
+	b.section.introduce("Completeness and integrity",
 		"How far the record can be relied on: what is known to be missing, how much each call says, and whether the stored rows are as they were sealed.")
 	b.details()
-	b.count("tool_lists", "Tool lists examined", float64(b.totals(store.Events, store.Is("kind", schemas.KindToolList)).Count))
+	b.count("tool_lists", "Tool lists examined", b.traffic.total(toolLists))
 	b.history()
 	b.notices()
 	b.rejections()
@@ -44,7 +44,7 @@ func (b *builder) details() {
 	groups := b.tabulate(byGateway)
 	// Adding up the gateways saves the report's costliest query, unless some are missing from the table.
 	if len(groups) == store.MaxLimit {
-		groups = b.aggregate(store.Aggregate{Table: store.Events, Filter: calls, Measures: plain(byGateway.measures)})
+		groups = b.aggregate(store.Aggregate{Table: store.Events, Filter: calls, Measures: unlabelled(byGateway.measures)})
 	}
 	var all int64
 	sums := make([]float64, len(byGateway.measures))
@@ -93,7 +93,7 @@ func (b *builder) pauses() {
 			pauses = append(pauses, Period{last, next})
 		}
 	}
-	for _, active := range b.slots(store.Events, store.Not(store.Is("kind", schemas.KindNotice))) {
+	for _, active := range b.traffic {
 		note(active.First)
 		last = active.Last
 	}

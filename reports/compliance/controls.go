@@ -12,6 +12,8 @@ import (
 //go:embed controls.yaml
 var controlsFile []byte
 
+const controlsSection = "controls"
+
 // The only two things that a report says of a control.
 const (
 	evidenceSupplied = "Evidence supplied"
@@ -34,7 +36,8 @@ type control struct {
 
 // byControl arranges the other sections' evidence by control.
 func byControl(report *Report, rules []Rule) (Section, error) {
-	section := newSection("controls", "Evidence by control",
+	section := newSection(controlsSection)
+	section.introduce("Evidence by control",
 		"Where this report bears on a control, and what it cannot show. The subjects are paraphrases, and controls that are not listed "+
 			"have no evidence here. Whether a control is met is for the auditor to judge.")
 	var frameworks []framework

@@ -27,7 +27,7 @@ var (
 const noRiskyCalls = "No high-risk call is on record for this period."
 
 func (b *builder) highRisk() {
-	b.section = newSection("high_risk", "High-risk calls and approvals",
+	b.section.introduce("High-risk calls and approvals",
 		"A call is high-risk if it deletes, pays, grants access, runs code, sends outside, publishes or reads a credential store, or if it "+
 			"lacked an approval that policy demands. It counts as approved only if its gateway named the person who confirmed it, so "+
 			"“no approval” also covers gateways that do not report approvals.")
@@ -39,7 +39,7 @@ func (b *builder) highRisk() {
 	var byFate []store.Group
 	var all int64
 	for i, fate := range fates {
-		byFate = append(byFate, b.totals(store.Events, store.All(fate.Where, risky), plain(risks)...))
+		byFate = append(byFate, b.totals(store.Events, store.All(fate.Where, risky), unlabelled(risks)...))
 		all += byFate[i].Count
 	}
 	b.count("calls", "High-risk calls", float64(all))

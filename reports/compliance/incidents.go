@@ -20,7 +20,7 @@ const (
 var grave = store.Compare("severity", store.AtLeast, schemas.High.String())
 
 func (b *builder) incidents() {
-	b.section = newSection("incidents", "Incidents and response",
+	b.section.introduce("Incidents and response",
 		"Incidents count when they opened, with their present status and verdict. Time to detect runs from the arrival of a record "+
 			"to its incident; the other times run from the incident's opening.")
 	verdict := func(name string) store.Measure { return where(store.Is("verdict", name)) }
@@ -86,7 +86,7 @@ func (b *builder) cutOff() time.Time {
 
 // readIncidents returns those opened in the period, and those of any age that were overdue at its end.
 func (b *builder) readIncidents() (opened, overdue []schemas.Incident) {
-	if b.err != nil {
+	if !b.reads() {
 		return nil, nil
 	}
 	touched := store.Compare("updated", store.AtLeast, b.Period.From.UTC().Format(time.RFC3339Nano))

@@ -14,7 +14,7 @@ import (
 
 // eachAction visits the actions of a type with their data, from the start of the period up to a time.
 func eachAction[T any](b *builder, actionType string, to time.Time, visit func(*schemas.Action, T)) {
-	if b.err != nil {
+	if !b.reads() {
 		return
 	}
 	query := store.Query{Filter: store.Is("type", actionType), From: b.Period.From, To: to}

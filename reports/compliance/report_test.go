@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +14,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callwatch/internal/terminal"
 	"callwatch/internal/testenv/stores"
 	"callwatch/reports/compliance"
 	"callwatch/schemas"
@@ -100,9 +101,9 @@ func filled(t *testing.T, place stores.Place, more ...schemas.Entry) *store.Stor
 	return s
 }
 
-func build(t *testing.T, s *store.Store, period string) *compliance.Report {
+func build(t *testing.T, s *store.Store, period string, only ...string) *compliance.Report {
 	t.Helper()
-	request := compliance.Request{Now: october(40, 12)}
+	request := compliance.Request{Now: october(40, 12), Only: only}
 	var err error
 	request.Period, err = compliance.PeriodNamed(period, request.Now.Location())
 	must(t, err)
@@ -204,7 +205,7 @@ func TestTheLedgersVerdictClaimsNoMoreThanWasVerified(t *testing.T) {
 func TestNamesStayTextInEveryFormat(t *testing.T) {
 	report := build(t, filled(t, stores.DuckDB), "2026-10")
 	var page, sheet bytes.Buffer
-	must(t, report.WriteHTML(&page, terminal.Safe))
+	must(t, report.WriteHTML(&page))
 	if text := page.String(); strings.Contains(text, "<script") || !strings.Contains(text, "=cmd()&lt;script&gt;&lt;U&#43;202E&gt;") {
 		t.Error("the page does not show the hostile name as text")
 	}
@@ -228,6 +229,36 @@ func TestOneShortenedTableSaysThatRowsAreMissing(t *testing.T) {
 	const want = "User,Calls,Servers,Refused,First,Last\nana,4,1,1,2026-10-01T00:00:00+02:00,2026-10-25T00:00:00+02:00\n(further rows are left out),,,,,\n"
 	if sheet.String() != want {
 		t.Errorf("got\n%s", sheet.String())
+	}
+}
+
+func TestAPartIsAsInTheWholeReportAndTheRestIsNotRead(t *testing.T) {
+	s := filled(t, stores.DuckDB)
+	for _, id := range []string{"activity", "high_risk.by_kind", "incidents", "completeness", "controls.soc2"} {
+		whole, part := build(t, s, "2026-10"), build(t, s, "2026-10", id)
+		if register, _ := part.Table("incidents.register"); (len(register.Rows) > 0) != (id == "incidents" || id == "controls.soc2") {
+			t.Errorf("for %s, %d incidents were read", id, len(register.Rows))
+		}
+		must(t, errors.Join(whole.Keep(id), part.Keep(id)))
+		if !reflect.DeepEqual(whole, part) {
+			t.Errorf("%s differs:\n%+v\n%+v", id, whole, part)
+		}
+	}
+}
+
+func TestFiguresCoverMoreThanOneAnswerOfTheStoreHolds(t *testing.T) {
+	s, crowd := stores.Place(stores.DuckDB).Open(t), make([]schemas.Event, 2*store.MaxLimit+2)
+	for i := range crowd {
+		crowd[i] = events()[1]
+		crowd[i].Position, crowd[i].User = int64(i), fmt.Sprint("user", i)
+		crowd[i].Time = october(90, 0).Add(-time.Duration(i) * 15 * time.Minute)
+	}
+	must(t, s.AppendEvents(t.Context(), crowd))
+	report := build(t, s, "2026", "activity")
+	users, _ := report.Figure("activity.users")
+	calls, _ := report.Figure("activity.calls")
+	if table, _ := report.Table("activity.by_user"); users.Shown() != "20,002" || calls.Shown() != "20,002" || !table.More {
+		t.Errorf("got %s calls by %s users, in %d rows", calls.Shown(), users.Shown(), len(table.Rows))
 	}
 }
 

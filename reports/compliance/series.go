@@ -13,15 +13,21 @@ const (
 )
 
 // slots counts the selected rows in each slot of the period that has any.
-func (b *builder) slots(table *store.Table, filter store.Filter) (all []store.Group) {
+func (b *builder) slots(table *store.Table, filter store.Filter, measures ...store.Measure) (all []store.Group) {
 	filter = store.All(filter, store.Compare("time", store.AtLeast, b.Period.From.UTC().Format(time.RFC3339Nano)))
-	for from := b.Period.From.Truncate(slot); ; {
-		groups := b.aggregate(store.Aggregate{Table: table, Filter: filter, From: from, To: b.Period.To, Bucket: slot})
-		if all = append(all, groups...); len(groups) < store.MaxLimit {
-			return all
+	// Each query covers as many slots as an answer holds, so no row is read twice. After an empty one, the next covers the rest.
+	for from, empty := b.Period.From.Truncate(slot), false; from.Before(b.Period.To); {
+		to := from.Add(store.MaxLimit * slot)
+		if empty || to.After(b.Period.To) {
+			to = b.Period.To
 		}
-		from = groups[len(groups)-1].Start.Add(slot)
+		groups := b.aggregate(store.Aggregate{Table: table, Filter: filter, From: from, To: to, Bucket: slot, Measures: measures})
+		if len(groups) == store.MaxLimit {
+			to = groups[len(groups)-1].Start.Add(slot)
+		}
+		all, from, empty = append(all, groups...), to, len(groups) == 0
 	}
+	return all
 }
 
 // step is a unit of the calendar.

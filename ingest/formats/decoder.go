@@ -164,7 +164,10 @@ func (d *Decoder) finish() {
 func (d *Decoder) decode(object []byte) bool {
 	object = loose.Repair(object)
 	// The operator's formats come before the latest, because a built-in one might take their objects for its own.
-	if d.search(d.readers[:d.custom], object) || d.latest != nil && d.claim(d.latest, object) || d.search(d.readers[d.custom:], object) {
+	if d.search(d.readers[:d.custom], object, object) || d.latest != nil && d.claim(d.latest, object) {
+		return true
+	}
+	if d.search(d.readers[d.custom:], object, loose.Outline(object)) {
 		return true
 	}
 	if !loose.Valid(object) {
@@ -175,10 +178,10 @@ func (d *Decoder) decode(object []byte) bool {
 	return true
 }
 
-// search offers the object to the readers that may know it, other than the latest to have claimed one.
-func (d *Decoder) search(readers []reader, object []byte) bool {
+// search offers the object to the readers whose markers are in its outline, other than the latest to have claimed one.
+func (d *Decoder) search(readers []reader, object, outline []byte) bool {
 	for i := range readers {
-		if r := &readers[i]; r != d.latest && r.suspects(object) && d.claim(r, object) {
+		if r := &readers[i]; r != d.latest && r.suspects(outline) && d.claim(r, object) {
 			d.prefer(r)
 			return true
 		}

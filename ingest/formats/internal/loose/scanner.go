@@ -136,6 +136,28 @@ func Shallow(text []byte) bool {
 	return !s.TooDeep
 }
 
+// longString is the size of the longest string that an outline keeps, in bytes.
+const longString = 128
+
+// Outline returns a text with its long strings emptied, in which a key is much quicker to search for.
+func Outline(text []byte) (outline []byte) {
+	copied := 0
+	for i := 0; i < len(text); i++ {
+		if text[i] != '"' {
+			continue
+		}
+		size := closingQuote(text[i+1:])
+		if size > longString {
+			outline, copied = append(outline, text[copied:i+1]...), i+1+size
+		}
+		i += 1 + size
+	}
+	if outline == nil {
+		return text
+	}
+	return append(outline, text[copied:]...)
+}
+
 // Flatten brings a value within the limit on nesting by turning whatever lies deeper into a string.
 func Flatten(text []byte) []byte {
 	if Shallow(text) {

@@ -40,8 +40,12 @@ func (c *chat) unique(id string, more int) string {
 		c.uses = map[uint64]int{}
 	}
 	key := xxh3.HashString(id)
-	if c.uses[key] += more; c.uses[key] > 1 {
-		return id + "~" + strconv.Itoa(c.uses[key])
+	uses := c.uses[key] + more
+	if more > 0 {
+		c.uses[key] = uses
+	}
+	if uses > 1 {
+		return id + "~" + strconv.Itoa(uses)
 	}
 	return id
 }

@@ -92,7 +92,7 @@ func (o *output) complete(r *schemas.Record) {
 	}
 }
 
-func callKey(r *schemas.Record) string { return r.Session + "\x00" + r.ID }
+func callKey(r *schemas.Record) pending.Key { return pending.Key{Scope: r.Session, ID: r.ID} }
 
 // carry moves a request that may still be joined to the next batch, so that where batches end changes nothing.
 func (o *output) carry(next *Batch) {

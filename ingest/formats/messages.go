@@ -42,12 +42,15 @@ type chatMessage struct {
 type toolCall struct {
 	Index    loose.Value `json:"index"`
 	ID       loose.Value `json:"id"`
-	Function loose.Value `json:"function"`
-	Custom   loose.Value `json:"custom"`
+	Function function    `json:"function"`
+	Custom   function    `json:"custom"`
 }
 
 func (c *toolCall) block() block {
-	f := loose.Fields[function](loose.First(c.Function, c.Custom))
+	f := &c.Function
+	if loose.First(f.Name, f.Arguments, f.Input) == nil {
+		f = &c.Custom
+	}
 	return block{Type: callType, ID: c.ID, Name: f.Name, Input: loose.First(f.Arguments, f.Input)}
 }
 
@@ -203,8 +206,9 @@ func (h *history) readBlocks(m *chatMessage, role string, out *output) {
 		return
 	}
 	h.blocks.read(m.Content, out)
-	for _, item := range loose.Members(m.Calls) {
-		call := loose.Fields[toolCall](item)
+	c := loose.At(m.Calls)
+	for range c.Keys() {
+		call := loose.FieldsAt[toolCall](&c)
 		h.blocks.add(call.block(), out)
 	}
 }

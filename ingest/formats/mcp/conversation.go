@@ -178,11 +178,11 @@ func notification(r schemas.Record, method string, shown loose.Value) Report {
 }
 
 // roundKey finds the call that a request continues: one that needed input, with the same tool and arguments.
-func roundKey(r *schemas.Record) string {
-	return "round" + strconv.FormatUint(xxh3.HashSeed(r.Args, xxh3.HashString(r.Tool)), 16)
+func roundKey(r *schemas.Record) pending.Key {
+	return pending.Key{Scope: "round", ID: strconv.FormatUint(xxh3.HashSeed(r.Args, xxh3.HashString(r.Tool)), 16)}
 }
 
-func taskKey(id loose.Value) string { return "task" + loose.Text(id) }
+func taskKey(id loose.Value) pending.Key { return pending.Key{Scope: "task", ID: loose.Text(id)} }
 
 func (c *Conversation) response(reports []Report, from Side, m *message) []Report {
 	res := &m.result

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"callwatch/ingest/formats/internal/loose"
+	"callwatch/ingest/formats/internal/pending"
 	"callwatch/schemas"
 )
 
@@ -91,14 +92,14 @@ func (m meta) traceID() string {
 }
 
 // key joins a response to its request. Some SDKs take 1, 1.0 and "1" to be the same id.
-func key(from Side, id loose.Value) string {
+func key(from Side, id loose.Value) pending.Key {
 	text := loose.Text(id)
 	if len(text) < 16 && strings.ContainsFunc(text, func(r rune) bool { return r < '1' || r > '9' }) {
 		if number, ok := loose.Number(id); ok {
 			text = strconv.FormatFloat(number, 'f', -1, 64)
 		}
 	}
-	return string(from) + text
+	return pending.Key{Scope: string(from), ID: text}
 }
 
 // describe fills in what a request asks for, and reports whether it is a call.

@@ -25,13 +25,16 @@ func Of(r *schemas.Record) Request {
 	return Request{ID: r.ID, Kind: r.Kind, Server: r.Server, Tool: r.Tool, TraceID: r.TraceID, Args: r.Args}
 }
 
+// Key names a request by an id, and by the session or sender among whose ids that is unique.
+type Key struct{ Scope, ID string }
+
 type entry struct {
-	key string
+	key Key
 	Request
 }
 
-func (e *entry) texts() *[6]*string {
-	return &[...]*string{&e.key, &e.ID, &e.Kind, &e.Server, &e.Tool, &e.TraceID}
+func (e *entry) texts() *[7]*string {
+	return &[...]*string{&e.key.Scope, &e.key.ID, &e.ID, &e.Kind, &e.Server, &e.Tool, &e.TraceID}
 }
 
 func (e *entry) size() int {
@@ -56,36 +59,56 @@ func (e *entry) detach() {
 
 // Table holds a bounded number of requests. The zero Table is empty.
 type Table struct {
-	byKey map[string]*list.Element
-	order list.List
-	bytes int
+	// newest is held apart from the others, since it is nearly always the next to be taken.
+	newest    entry
+	hasNewest bool
+	older     map[Key]*list.Element
+	order     list.List
+	bytes     int
 }
 
 // Put keeps a copy of the request, in place of any other under that key.
-func (t *Table) Put(key string, request Request) {
-	t.Take(key)
-	e := &entry{key, request}
-	e.detach()
-	if t.byKey == nil {
-		t.byKey = map[string]*list.Element{}
+func (t *Table) Put(key Key, request Request) {
+	if t.Take(key); t.hasNewest {
+		t.shelve(t.newest)
 	}
-	t.byKey[e.key] = t.order.PushBack(e)
-	for t.bytes += e.size(); t.bytes > maxBytes || len(t.byKey) > maxRequests; {
-		t.Take(t.order.Front().Value.(*entry).key)
+	t.newest, t.hasNewest = entry{key, request}, true
+	t.newest.detach()
+	for t.bytes += t.newest.size(); t.bytes > maxBytes || len(t.older) >= maxRequests; {
+		t.Take(t.oldest())
 	}
 }
 
+func (t *Table) oldest() Key {
+	if first := t.order.Front(); first != nil {
+		return first.Value.(*entry).key
+	}
+	return t.newest.key
+}
+
+func (t *Table) shelve(e entry) {
+	if t.older == nil {
+		t.older = map[Key]*list.Element{}
+	}
+	t.older[e.key] = t.order.PushBack(&e)
+}
+
 // Has reports whether a request is held under the key.
-func (t *Table) Has(key string) bool { return t.byKey[key] != nil }
+func (t *Table) Has(key Key) bool { return t.isNewest(key) || t.older[key] != nil }
+
+func (t *Table) isNewest(key Key) bool { return t.hasNewest && t.newest.key == key }
 
 // Take removes a request and returns it.
-func (t *Table) Take(key string) (Request, bool) {
-	element := t.byKey[key]
-	if element == nil {
+func (t *Table) Take(key Key) (Request, bool) {
+	var e entry
+	if t.isNewest(key) {
+		e, t.newest, t.hasNewest = t.newest, entry{}, false
+	} else if element := t.older[key]; element != nil {
+		e = *t.order.Remove(element).(*entry)
+		delete(t.older, key)
+	} else {
 		return Request{}, false
 	}
-	e := t.order.Remove(element).(*entry)
-	delete(t.byKey, key)
 	t.bytes -= e.size()
 	return e.Request, true
 }

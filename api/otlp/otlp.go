@@ -84,8 +84,9 @@ func (r *receiver) overHTTP(s signal, export exporter) api.HandlerFunc {
 }
 
 func (r *receiver) export(ctx context.Context, body []byte, protobuf bool) (partialSuccess, error) {
-	var batch formats.Batch
-	if err := formats.DecodeOTLP(body, protobuf, &batch); err != nil {
+	batch := formats.NewBatch()
+	defer batch.Release()
+	if err := formats.DecodeOTLP(body, protobuf, batch); err != nil {
 		return partialSuccess{}, api.Errorf(http.StatusBadRequest, "%v", err)
 	}
 	if len(batch.Records) > 0 {

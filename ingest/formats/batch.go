@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -30,7 +31,8 @@ type Batch struct {
 
 var batches = sync.Pool{New: func() any { return new(Batch) }}
 
-func newBatch() *Batch { return batches.Get().(*Batch) }
+// NewBatch returns an empty batch, with the memory of one that was released if there is any.
+func NewBatch() *Batch { return batches.Get().(*Batch) }
 
 // Reset empties the batch for reuse. Nothing taken from it may be used afterwards.
 func (b *Batch) Reset() {
@@ -47,6 +49,13 @@ func (b *Batch) Reset() {
 func (b *Batch) Release() {
 	b.Reset()
 	batches.Put(b)
+}
+
+// room returns empty space for so many bytes, which is valid until Reset.
+func (b *Batch) room(size int) []byte {
+	start := len(b.text)
+	b.text = slices.Grow(b.text, size)[:start+size]
+	return b.text[start:start:len(b.text)]
 }
 
 // Bytes returns about how much memory the batch holds.

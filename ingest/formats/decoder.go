@@ -111,7 +111,7 @@ func (d *Decoder) decodeProtobuf(message []byte) bool {
 		return false
 	}
 	d.out.position += d.out.step
-	if readProtobuf(message, &d.out) != nil {
+	if readProtobuf(message, nil, &d.out) != nil {
 		d.out.position -= d.out.step
 		return false
 	}

@@ -42,13 +42,13 @@ func readProtobufFile(r *bufio.Reader, hasLengths bool, emit func(*Batch) error)
 		if _, err := r.Peek(1); errors.Is(err, io.EOF) {
 			return out.stats, nil
 		}
-		out.batch, out.position, out.line = newBatch(), out.position+1, out.line+1
+		out.batch, out.position, out.line = NewBatch(), out.position+1, out.line+1
 		err := nextExport(r, hasLengths, out.batch)
 		if err != nil && out.stats.Format != "" {
 			return out.stats, err
 		}
 		if err == nil {
-			err = readProtobuf(out.batch.text, &out)
+			err = readProtobuf(out.batch.text, nil, &out)
 		}
 		if err != nil {
 			out.reject(out.line, err)

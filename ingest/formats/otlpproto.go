@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -22,7 +23,7 @@ var ErrNotOTLP = errors.New("not an OTLP export of traces or logs")
 func DecodeOTLP(body []byte, protobuf bool, into *Batch) error {
 	out := &output{batch: into, position: 1, line: 1}
 	if protobuf {
-		return readProtobuf(body, out)
+		return readProtobuf(body, into.room(min(len(body), batchBytes)), out)
 	}
 	reader := otlpJSON{export: exports.Get().(*export)}
 	defer exports.Put(reader.export)
@@ -88,11 +89,12 @@ func consumeField(message []byte) (_ protowire.Number, f protoField, size int) {
 }
 
 // readProtobuf reads traces or logs, whose envelopes are numbered alike. It writes nothing if the request is broken.
-func readProtobuf(request []byte, out *output) error {
+// The values that it turns into JSON go to room first, which may be nil.
+func readProtobuf(request, room []byte, out *output) error {
 	e := exports.Get().(*export)
 	defer exports.Put(e)
 	defer e.reset()
-	p := &protoReader{export: e}
+	p := &protoReader{export: e, text: room}
 	for number, resource := range p.fields(request) {
 		if number != 1 || resource.bytes == nil {
 			return ErrNotOTLP
@@ -210,9 +212,28 @@ func (p *protoReader) member(message []byte) (key, value []byte) {
 
 func (p *protoReader) take(attribute []byte, values []loose.Value) {
 	key, value := p.member(attribute)
-	if slot, wanted := p.slots.paths.Find(key); wanted {
+	slot, wanted := p.slots.paths.Find(key)
+	if !wanted {
+		return
+	}
+	if values[slot] = nil; p.slots.holdsJSON[slot] {
+		values[slot] = embeddedIn(value)
+	}
+	if values[slot] == nil {
 		values[slot] = p.value(value)
 	}
+}
+
+// embeddedIn returns the object or array that an AnyValue's string holds, if any. That saves quoting it, only for
+// the quotes to be undone.
+func embeddedIn(message []byte) loose.Value {
+	const str = 1
+	if number, f, _ := consumeField(message); number == str {
+		if inner := loose.Structure(f.bytes); utf8.Valid(inner) {
+			return inner
+		}
+	}
+	return nil
 }
 
 // keep returns what write appends, in memory that many small values share.

@@ -23,7 +23,7 @@ func Read(r io.Reader, o Options, emit func(*Batch) error) (Stats, error) {
 	if d.err != nil {
 		return Stats{}, d.err
 	}
-	d.split.line, d.out.step, d.out.batch = 1, 1, newBatch()
+	d.split.line, d.out.step, d.out.batch = 1, 1, NewBatch()
 	s := stream{Decoder: d, emit: emit}
 	if o.Live {
 		s.live = bufio.NewReaderSize(r, liveBufferBytes)
@@ -87,7 +87,7 @@ func (s *stream) handOver() error {
 		}
 		return nil
 	}
-	next := newBatch()
+	next := NewBatch()
 	next.text = append(next.text, s.split.text...)
 	s.out.carry(next)
 	s.out.batch, s.split.text = next, next.text

@@ -21,17 +21,24 @@ type attributePlan struct {
 	name, start, end, status, message                          int
 	event, service, address, mcpSession, requestID, parameters int
 	operation                                                  int
+	// holdsJSON marks the slots of arguments and results, where a string may stand for the JSON in it.
+	holdsJSON []bool
 }
 
 func newAttributePlan(p *plan) *attributePlan {
 	slot := p.paths.Add
-	return &attributePlan{
+	a := &attributePlan{
 		plan: p, tool: p.sourceOf("tool"), session: p.sourceOf("session"), user: p.sourceOf("user"),
 		name: slot("otel.name"), start: slot("otel.start"), end: slot("otel.end"), status: slot("otel.status"),
 		message: slot("otel.message"), event: slot("event.name"), service: slot("service.name"),
 		address: slot("server.address"), mcpSession: slot("mcp.session.id"), requestID: slot("jsonrpc.request.id"),
 		parameters: slot("tool_parameters"), operation: slot("gen_ai.operation.name"),
 	}
+	a.holdsJSON = make([]bool, p.paths.Len())
+	for _, slot := range slices.Concat(p.sourceOf("args").slots, p.sourceOf("response").slots) {
+		a.holdsJSON[slot] = true
+	}
+	return a
 }
 
 var noTime, statusOK, statusError = loose.Value("0"), loose.Value(`"ok"`), loose.Value(`"error"`)
@@ -188,12 +195,15 @@ func (e *export) flush(out *output) {
 	for _, reason := range e.rejected {
 		out.reject(out.line, reason)
 	}
-	if len(e.calls) > 1 && e.hasSpans {
-		e.mergeHops()
-		slices.SortStableFunc(e.calls, func(a, b tracedCall) int { return a.Time.Compare(b.Time) })
+	calls := make([]*tracedCall, len(e.calls)) // far quicker to sort than the calls themselves
+	for i := range calls {
+		calls[i] = &e.calls[i]
 	}
-	for i := range e.calls {
-		c := &e.calls[i]
+	if len(calls) > 1 && e.hasSpans {
+		e.mergeHops()
+		slices.SortStableFunc(calls, func(a, b *tracedCall) int { return a.Time.Compare(b.Time) })
+	}
+	for _, c := range calls {
 		if c.Kind == "" {
 			continue
 		}

@@ -140,16 +140,26 @@ func AppendQuoted(out, text []byte) []byte {
 		text = []byte(string([]rune(string(text))))
 	}
 	out = append(out, '"')
-	for start := 0; ; {
-		end := PlainEnd(text, start)
-		if out = append(out, text[start:end]...); end == len(text) {
-			return append(out, '"')
+	for i := 0; i < len(text); {
+		if i+8 <= len(text) {
+			eight := text[i : i+8]
+			found := notPlain(eight)
+			if out = binary.LittleEndian.AppendUint64(out, binary.LittleEndian.Uint64(eight)); found == 0 {
+				i += 8
+				continue
+			}
+			plain := bits.TrailingZeros64(found) / 8
+			out, i = out[:len(out)-8+plain], i+plain
 		}
-		if b := text[end]; shortEscapes[b] != 0 {
+		switch b := text[i]; {
+		case shortEscapes[b] != 0:
 			out = append(out, '\\', shortEscapes[b])
-		} else {
+		case b < ' ':
 			out = append(out, '\\', 'u', '0', '0', hexDigits[b>>4], hexDigits[b&0xf])
+		default:
+			out = append(out, b)
 		}
-		start = end + 1
+		i++
 	}
+	return append(out, '"')
 }

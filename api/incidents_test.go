@@ -58,6 +58,7 @@ func fromPageToVerdict(t *testing.T, s *site) {
 
 	offer := dossier.Offers[0]
 	offer.Reason = "a drill"
+	s.ask("POST", "/v1/suppressions", `{"rule":"read-then-exfill","user":"ana","reason":"a drill","expires":"2099-01-01T00:00:00Z"}`).expect(t, 400, "did you mean")
 	suppression := post[schemas.Suppression](s, "/v1/suppressions", offer)
 	if listed := list[schemas.Suppression](s, "/v1/suppressions"); len(listed) != 1 || listed[0].Actor != "bo" {
 		t.Errorf("the suppressions are %+v", listed)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -96,6 +97,9 @@ func (a *API) addSuppressions() {
 		})
 	Register(a, Endpoint{Pattern: "POST /v1/suppressions", Role: auth.Analyst, Name: "add-suppression", Summary: "Mute the findings that match, until a date"},
 		func(ctx context.Context, in *struct{ Body schemas.Suppression }) (schemas.Suppression, error) {
+			if err := playbooks.CheckRule(in.Body.Rule, a.config.Rules().IDs()); err != nil {
+				return schemas.Suppression{}, Errorf(http.StatusBadRequest, "%v", err)
+			}
 			return a.config.Desk.Suppress(ctx, actorOf(ctx), in.Body)
 		})
 	Register(a, Endpoint{Pattern: "DELETE /v1/suppressions/{id}", Role: auth.Analyst, Name: "remove-suppression", Summary: "End a suppression"},

@@ -26,6 +26,8 @@ const (
 	defaultPeriod = 30 * 24 * time.Hour
 	// printedRows keeps a page that is meant for reading to a length that somebody will read.
 	printedRows = 25
+	// lastYear is the last that RFC 3339 can write.
+	lastYear = 9999
 )
 
 var contentTypes = map[string]string{"json": "application/json", "csv": "text/csv; charset=utf-8", "html": "text/html; charset=utf-8"}
@@ -87,6 +89,9 @@ func (p Parts) build(ctx context.Context, q *reportQuery) (*compliance.Report, e
 	due, badTarget := compliance.ParseTargets(q.Due...)
 	if err := cmp.Or(badPeriod, badTarget); err != nil {
 		return nil, api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	if period.To.Year() > lastYear {
+		return nil, api.Errorf(http.StatusBadRequest, "the period must end by %d-12-31", lastYear)
 	}
 	request := compliance.Request{Period: period, Due: due, Now: now, Only: q.Only}
 	if q.Verify {

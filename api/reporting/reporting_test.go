@@ -74,7 +74,7 @@ func TestThroughTheServer(t *testing.T) {
 	t.Run("mistakes are named", func(t *testing.T) {
 		for args, want := range map[string]string{
 			"11/2025": "not a period", "--zone Berlin": "not a time zone", "2025 --from 7d": "either", "--from 1h --to 2h": "before",
-			"--due high": "high=48h", "--only all": "activity.access", "-o a.pdf": "print the HTML",
+			"--due high": "high=48h", "--only all": "activity.access", "-o a.pdf": "print the HTML", "9999": "must end by",
 		} {
 			if output, err := callwatch(append([]string{"report"}, strings.Fields(args)...)...); err == nil || !strings.Contains(output, want) {
 				t.Errorf("%s gives %v: %.200s", args, err, output)

@@ -89,7 +89,10 @@ func TestEachHTTP2RequestCountsWhileItLasts(t *testing.T) {
 	stall()
 	stall()
 	select {
-	case <-ended:
+	case err := <-ended:
+		if err == nil {
+			t.Error("a stalled request was answered")
+		}
 	case <-time.After(time.Minute):
 		server.CloseClientConnections()
 		t.Error("one connection holds more requests than there is room for")

@@ -167,20 +167,20 @@ func (g *aggregation) bucket(a *Aggregate) string {
 
 // measure adds what the first stage must compute, and returns how the third combines it.
 func (g *aggregation) measure(m Measure) (string, error) {
+	where, err := g.table.resolve(m.Where)
+	if err != nil {
+		return "", err
+	}
 	value, kind := "1", Number
 	if m.Of != "count" {
 		c, err := g.table.column(m.Field)
 		if err != nil {
 			return "", err
 		}
-		value, kind = g.field(c), c.Kind
-	}
-	where, err := g.table.resolve(m.Where)
-	if err != nil {
-		return "", err
-	}
-	if kind == Text {
-		value = "nullif(" + value + ", '')"
+		if value, kind = g.field(c), c.Kind; kind == Text {
+			blank := condition{column: c, op: Equal, value: ""}
+			value, where = fmt.Sprintf(g.Distinct, value), allOf(where, condition{parts: []condition{blank}, negated: true})
+		}
 	}
 	if condition := g.where(&where); condition != "true" {
 		value = "CASE WHEN " + condition + " THEN " + value + " END"

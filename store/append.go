@@ -31,7 +31,7 @@ func (s *Store) AppendEntries(ctx context.Context, entries []schemas.Entry) (err
 	if !wait.For(ctx, time.Until(s.entriesDue)) {
 		return ctx.Err()
 	}
-	s.entriesDue = time.Now().Add(s.dialect.Pace)
+	s.entriesDue = time.Now().Add(s.dialect.EntryPace)
 	var finding findingRow
 	var action actionRow
 	findings, actions := newDraft(Findings, &finding), newDraft(Actions, &action)
@@ -126,7 +126,7 @@ func (s *Store) pause(group []pending) time.Duration {
 		rows += p.block.Len
 	}
 	if rows >= s.dialect.SmallInsert {
-		return s.dialect.Pace / 20 // The writers that were just answered need a moment to come back together.
+		return s.dialect.EntryPace / 20 // The writers that were just answered need a moment to come back together.
 	}
 	return s.dialect.Pace
 }

@@ -70,11 +70,10 @@ func (s *Store) lookBack(ctx context.Context, prints []schemas.Print, alsoSent F
 		return nil, err
 	}
 	q := s.statement()
-	where := q.period(query.From, query.To) + " AND " + q.where(&met)
-	if unskipped == "true" { // The value is all over the store, or the store is small.
-		if unskipped, err = q.recentSessions(ctx, where, limit); err != nil {
-			return nil, err
-		}
+	where := unskipped + " AND " + q.period(query.From, query.To) + " AND " + q.where(&met)
+	recent, err := q.recentSessions(ctx, where, limit)
+	if err != nil {
+		return nil, err
 	}
 	// Counting positions hides the rows that a replay has repeated, at less cost than Final.
 	const sightings = `SELECT "session", "user",
@@ -83,8 +82,7 @@ func (s *Store) lookBack(ctx context.Context, prints []schemas.Print, alsoSent F
 		min("time"), max("time") AS latest, %s, argMin("id", "position")
 		FROM events WHERE %s AND %s
 		GROUP BY "session", "user" ORDER BY latest DESC, "session", "user" LIMIT %d`
-	text := fmt.Sprintf(sightings, q.where(&sent), q.where(&seen), fmt.Sprintf(q.JoinAll, `"server"`),
-		unskipped, where, limit)
+	text := fmt.Sprintf(sightings, q.where(&sent), q.where(&seen), fmt.Sprintf(q.JoinAll, `"server"`), recent, where, limit)
 
 	all := []Sighting{}
 	var one Sighting
@@ -99,15 +97,16 @@ func (s *Store) lookBack(ctx context.Context, prints []schemas.Print, alsoSent F
 	return all, err
 }
 
-// recentSessions returns SQL that selects a few more sessions than the most recent ones with a row that meets the
-// condition, which spares the engine from summing up all the others.
+// recentSessions returns SQL that selects the most recent sessions with a row that meets the condition, and perhaps
+// more. It spares the engine from summing up all the others.
 func (q *statement) recentSessions(ctx context.Context, where string, sessions int) (string, error) {
 	const rowsPerSession = 20
 	var found, since int64
-	const newest = `SELECT CAST(count(DISTINCT "session") AS BIGINT), coalesce(%s, 0)
-		FROM (SELECT "session", "time" FROM events WHERE %s ORDER BY %s DESC LIMIT %d)`
+	const newest = `SELECT CAST(count(*) AS BIGINT), coalesce(%s, 0) FROM (
+		SELECT max("time") AS latest FROM (SELECT "session", "time" FROM events WHERE %s ORDER BY %s DESC LIMIT %d)
+		GROUP BY "session" ORDER BY latest DESC LIMIT %d)`
 	order := strings.Join(slices.Concat(q.CoarseTime, []string{`"time"`}), " DESC, ")
-	text := fmt.Sprintf(newest, fmt.Sprintf(q.Micros, `min("time")`), where, order, sessions*rowsPerSession)
+	text := fmt.Sprintf(newest, fmt.Sprintf(q.Micros, "min(latest)"), where, order, sessions*rowsPerSession, sessions)
 	if err := q.each(ctx, text, []any{&found, &since}, nil); err != nil || found < int64(sessions) {
 		return "true", err
 	}

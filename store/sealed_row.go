@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -101,19 +102,29 @@ func (r *SealedRow) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// SealedRows visits, in no order, the rows of a stream from the first position to the last. The row is reused.
+// SealedRows visits, in no order, the rows of a stream from the first position to the last. The row and its
+// texts are reused.
 func (s *Store) SealedRows(ctx context.Context, stream Stream, first, last int64, visit func(*SealedRow) error) error {
 	table, err := TableNamed(stream.Table)
 	if err != nil {
 		return err
 	}
-	r, q := NewSealedRow(table), s.statement()
-	text := "SELECT " + columnList(r.columns) + " FROM " + table.Name + " WHERE " + q.between(stream, first, last)
-	return q.each(ctx, text, cellsOf(r.columns), func() error { return visit(r) })
+	r := NewSealedRow(table)
+	err = s.engine.EachRow(ctx, columnList(r.columns), table.Name+" WHERE "+stream.between(first, last), func(row []byte) error {
+		c := wire.Reader(row)
+		if r.cells.code(c, false); c.Err() != nil || len(c.Bytes()) > 0 {
+			return errors.New("its columns have other types than they were created with")
+		}
+		return visit(r)
+	})
+	if err != nil {
+		return fmt.Errorf("read %s: %w", stream, err)
+	}
+	return nil
 }
 
-func (q *statement) between(stream Stream, first, last int64) string {
-	return fmt.Sprintf(`"partition" = %s AND "position" >= %s AND "position" <= %s`, q.bind(stream.Partition), q.bind(first), q.bind(last))
+func (s Stream) between(first, last int64) string {
+	return fmt.Sprintf(`"partition" = %d AND "position" >= %d AND "position" <= %d`, s.Partition, first, last)
 }
 
 // HidesTwins reports whether a replay may store a row twice, in which case queries count it once.
@@ -164,7 +175,7 @@ func (s *Store) DeleteThrough(ctx context.Context, stream Stream, through int64,
 		if kept = kept[len(some):]; len(kept) > 0 {
 			last = some[len(some)-1].Last
 		}
-		where := fmt.Sprintf(`"partition" = %d AND "position" >= %d AND "position" <= %d`, stream.Partition, first, last)
+		where := stream.between(first, last)
 		for _, segment := range some {
 			where += fmt.Sprintf(` AND "position" NOT BETWEEN %d AND %d`, segment.First, segment.Last)
 		}

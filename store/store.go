@@ -24,6 +24,9 @@ type Engine interface {
 	Checkpoints
 	Exec(ctx context.Context, statement string, args ...any) error
 	Query(ctx context.Context, statement string, args ...any) (Rows, error)
+	// EachRow is for reading many rows whole. It visits those of SELECT columns FROM source, each encoded as in a
+	// Block. Their memory is reused.
+	EachRow(ctx context.Context, columns, source string, visit func(row []byte) error) error
 	// Insert returns nil once the blocks would survive a crash. After an error either none is stored, or those
 	// that are stored come first and repeating them changes no count.
 	Insert(ctx context.Context, blocks ...*Block) error
@@ -65,13 +68,18 @@ type Dialect struct {
 	MostSkips int
 	// CoarseTime is the rounded time by which events are stored, if any. A page that is ordered by it ends early.
 	CoarseTime []string
+	// IndexesSessions says that the engine finds a session's rows as fast without zones.
+	IndexesSessions bool
+	// Distinct takes a value, and gives one that is cheaper to tell from others.
+	Distinct string
 	// Split yields a row for each distinct line of a text, and JoinAll is the aggregate that joins lines.
 	Split, JoinAll string
 	// Delete takes a table and a condition.
 	Delete string
-	// Pace is the least time between two inserts of fewer rows than SmallInsert, whose fixed cost dominates.
-	Pace        time.Duration
-	SmallInsert int
+	// Pace is the least time between two inserts of fewer events than SmallInsert, whose fixed cost dominates, and
+	// EntryPace that between two of findings and actions.
+	Pace, EntryPace time.Duration
+	SmallInsert     int
 }
 
 // Store is the audit trail. It is safe for concurrent use.

@@ -23,7 +23,7 @@ type probe struct {
 // These keep the statements small. Past them, a search reads more zones than it might have.
 const (
 	maxProbes    = 64
-	probesOfText = 24
+	probesOfText = 12
 )
 
 // probes returns the items that a zone must all hold if one of its rows is to meet a comparison.
@@ -37,7 +37,8 @@ func (c *condition) probes() (probes []probe) {
 		return nil
 	}
 	text = strings.ToLower(text)
-	for i := 0; i+gramBytes <= len(text); i += 1 + len(text)/probesOfText {
+	// The end of a path or a name tells it from others more often than its start.
+	for i := len(text) - gramBytes; i >= 0; i -= 1 + len(text)/probesOfText {
 		probes = append(probes, probe{"grams", gramAt(text, i)})
 	}
 	return probes

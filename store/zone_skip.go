@@ -51,7 +51,8 @@ func (s *Store) outsideSkips(ctx context.Context, c *condition, from, to time.Ti
 func (s *Store) findSkips(ctx context.Context, c *condition, from, to time.Time) (skips []skip, err error) {
 	var test zoneTest
 	mayMeet := test.mayMeet(c)
-	if mayMeet == nil || len(test.probes) == 0 || s.key == (schemas.Key{}) {
+	helps := func(p probe) bool { return p.filter != "sessions" || !s.dialect.IndexesSessions }
+	if mayMeet == nil || !slices.ContainsFunc(test.probes, helps) || s.key == (schemas.Key{}) {
 		return nil, nil
 	}
 	var zone skip

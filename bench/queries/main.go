@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -20,6 +21,7 @@ var (
 	configFile   = flag.String("config", "", "the server's configuration `file`")
 	rounds       = flag.Int("rounds", 20, "how often to run each query; 0 only fills the store")
 	only         = flag.String("only", "", "run the queries whose names match this `pattern`")
+	settle       = flag.Duration("settle", 10*time.Second, "how long records arrive before the first query, so that the servers are past their start")
 	data         = flag.String("data", "", "keep the store in this `folder`, and send only the events that it lacks")
 )
 
@@ -70,6 +72,7 @@ func timeDuringIngest(d *deployment, feed *feed, wanted *regexp.Regexp) error {
 	ctx, stop := context.WithCancel(context.Background())
 	var ingest errgroup.Group
 	ingest.Go(func() error { return feed.trickle(ctx) })
+	time.Sleep(*settle)
 	for _, q := range consoleQueries(subjects) {
 		if err == nil && wanted.MatchString(q.name) {
 			err = q.time(d)

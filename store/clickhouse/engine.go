@@ -28,6 +28,25 @@ func (e *engine) Query(ctx context.Context, statement string, args ...any) (stor
 	return e.conn.Query(ctx, statement, args...)
 }
 
+// EachRow has the server encode the rows, which costs less than the driver's work on each cell.
+func (e *engine) EachRow(ctx context.Context, columns, source string, visit func(row []byte) error) error {
+	rows, err := e.conn.Query(ctx, "SELECT formatRow('RowBinary', "+columns+") FROM "+source)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var row []byte
+	for rows.Next() {
+		if err := rows.Scan(&row); err != nil {
+			return err
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 // Insert sends neighbouring blocks of one table as one insert, since each insert makes a part that must be merged.
 func (e *engine) Insert(ctx context.Context, blocks ...*store.Block) error {
 	for len(blocks) > 0 {

@@ -193,22 +193,25 @@ func (c Config) schema() store.Schema {
 }
 
 var dialect = store.Dialect{
-	Bind:         bind,
-	Final:        " FINAL",
-	Micros:       "toUnixTimestamp64Micro(%s)",
-	FromMicros:   "fromUnixTimestamp64Micro(%s, 'UTC')",
-	Contains:     "position(%s, %s) > 0",
-	ContainsFold: "positionCaseInsensitiveUTF8(%s, %s) > 0",
-	Hint:         "indexHint(%s)",
-	AfterHint:    "%s",
-	Skip:         `("position" <= %d AND %s OR "position" > %d AND %s)`,
-	MostSkips:    128,
-	CoarseTime:   []string{`intDiv(toUnixTimestamp64Micro("time"), 600000000)`},
-	Split:        "arrayJoin(arrayDistinct(splitByChar('\n', %s)))",
-	JoinAll:      "arrayStringConcat(groupUniqArray(%s), '\n')",
-	Delete:       "ALTER TABLE %s DELETE WHERE %s SETTINGS mutations_sync = 2",
-	Pace:         200 * time.Millisecond,
-	SmallInsert:  10_000,
+	Bind:            bind,
+	Final:           " FINAL",
+	Micros:          "toUnixTimestamp64Micro(%s)",
+	FromMicros:      "fromUnixTimestamp64Micro(%s, 'UTC')",
+	Contains:        "position(%s, %s) > 0",
+	ContainsFold:    "positionCaseInsensitiveUTF8(%s, %s) > 0",
+	Hint:            "indexHint(%s)",
+	AfterHint:       "%s",
+	Skip:            `("position" <= %d AND %s OR "position" > %d AND %s)`,
+	MostSkips:       128,
+	CoarseTime:      []string{`intDiv(toUnixTimestamp64Micro("time"), 600000000)`},
+	IndexesSessions: true,
+	Distinct:        "sipHash64(%s)", // It is computed once for each name in a dictionary.
+	Split:           "arrayJoin(arrayDistinct(splitByChar('\n', %s)))",
+	JoinAll:         "arrayStringConcat(groupUniqArray(%s), '\n')",
+	Delete:          "ALTER TABLE %s DELETE WHERE %s SETTINGS mutations_sync = 2",
+	Pace:            500 * time.Millisecond,
+	EntryPace:       200 * time.Millisecond,
+	SmallInsert:     10_000,
 }
 
 func bind(n int, value any) (string, any) {

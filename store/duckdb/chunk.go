@@ -75,8 +75,16 @@ type textCell struct {
 	text   [12]byte
 }
 
+const prefix = 4
+
+func (c *textCell) bytes() []byte {
+	if int(c.length) <= len(c.text) {
+		return c.text[:c.length]
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&c.text[prefix])), c.length)
+}
+
 func fillTexts(cells []textCell, values []string) {
-	const prefix = 4
 	for row, value := range values {
 		cell := &cells[row]
 		*cell = textCell{length: uint32(len(value))}

@@ -37,11 +37,25 @@ func newInserter(path string) (*inserter, error) {
 	if mapping.GetOrCreateFromCache(duckdb.GetInstanceCache(), path, &in.database, config, &complaint) == mapping.StateError {
 		return nil, errors.New(complaint)
 	}
-	if mapping.Connect(in.database, &in.connection) == mapping.StateError {
+	var err error
+	if in.connection, err = in.connect(); err != nil {
 		in.close()
-		return nil, errors.New("DuckDB refused a connection")
+		return nil, err
 	}
 	return &in, nil
+}
+
+// connect returns a new connection, which keeps the database open for as long as it lasts.
+func (in *inserter) connect() (connection mapping.Connection, err error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.database.Ptr == nil {
+		return connection, store.ErrClosed
+	}
+	if mapping.Connect(in.database, &connection) == mapping.StateError {
+		return connection, errors.New("DuckDB refused a connection")
+	}
+	return connection, nil
 }
 
 func (in *inserter) close() {

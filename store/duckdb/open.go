@@ -177,10 +177,12 @@ var dialect = store.Dialect{
 	AfterHint:    "concat(%s)", // A plain comparison would go first.
 	Skip:         `CASE WHEN "position" <= %d THEN %s WHEN "position" <= %d THEN false ELSE %s END`,
 	MostSkips:    400,
+	Distinct:     "%s",
 	Split:        "unnest(list_distinct(string_split(%s, '\n')))",
 	JoinAll:      "string_agg(DISTINCT %s, '\n')",
 	Delete:       "DELETE FROM %s WHERE %s",
 	Pace:         50 * time.Millisecond,
+	EntryPace:    50 * time.Millisecond,
 	SmallInsert:  2000,
 }
 

@@ -107,12 +107,13 @@ func (t *trail) verify(outside string, want ...string) ledger.Integrity {
 func TestLedger(t *testing.T) {
 	stores.OnBoth(t, func(t *testing.T, place stores.Place) {
 		for name, test := range map[string]func(*testing.T, stores.Place){
-			"tampering is located":       tampering,
-			"a replay is not tampering":  replays,
-			"a cut tail":                 cutTail,
-			"forged rows are not sealed": forgery,
-			"retention":                  retention,
-			"proofs":                     proofs,
+			"tampering is located":         tampering,
+			"a changed column is an error": changedColumns,
+			"a replay is not tampering":    replays,
+			"a cut tail":                   cutTail,
+			"forged rows are not sealed":   forgery,
+			"retention":                    retention,
+			"proofs":                       proofs,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, place) })
 		}
@@ -140,6 +141,25 @@ func tampering(test *testing.T, place stores.Place) {
 			t.tamper(statement)
 			t.verify("", want...)
 		})
+	}
+}
+
+// A NULL or a narrower number must not pass for the value that was sealed.
+func changedColumns(test *testing.T, place stores.Place) {
+	for _, statements := range [][2]string{
+		{`UPDATE events SET "error" = NULL WHERE "id" = 'e150'`, `ALTER TABLE events MODIFY COLUMN "error" Nullable(String)`},
+		{`ALTER TABLE events ALTER "result_bytes" TYPE INTEGER`, `ALTER TABLE events MODIFY COLUMN "result_bytes" Int32`},
+	} {
+		t, _ := filled(test, place)
+		statement := statements[0]
+		if t.store.HidesTwins() {
+			statement = statements[1]
+		}
+		must(t, t.store.Engine().Exec(t.Context(), statement))
+		verdict, err := ledger.Verify(t.Context(), t.store, t.sealer.Keys.PublicKey, "")
+		if verdict.Intact || err == nil || !strings.Contains(err.Error(), "column") {
+			t.Errorf("after %s: %v, %+v", statement, err, verdict)
+		}
 	}
 }
 

@@ -19,6 +19,7 @@ CREATE TABLE IF NOT EXISTS events {{.OnCluster}} (
     INDEX by_continues "continues" TYPE minmax GRANULARITY 16,
     INDEX by_kind "kind" TYPE set(16) GRANULARITY 4
 ) {{.Engine}} PARTITION BY toYYYYMM("received")
+PRIMARY KEY intDiv(toUnixTimestamp64Micro("time"), 600000000)
 ORDER BY (intDiv(toUnixTimestamp64Micro("time"), 600000000), "partition", "position")
 {{.Settings}}, index_granularity = 2048, min_compress_block_size = 16384{{else}}){{end}};
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -93,12 +92,7 @@ func (d *deployment) cluster(dir string) (binary.Options, error) {
 // activeBytes leaves out the parts that a merge has replaced, which ClickHouse removes a minute later.
 func activeBytes(store *clickhouse.Server) (int64, error) {
 	const query = "SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database = 'callwatch'"
-	response, err := http.Post("http://"+store.Address, "text/plain", strings.NewReader(query))
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	answer, err := store.Query(query, "TabSeparated")
 	if err != nil {
 		return 0, err
 	}

@@ -3,8 +3,10 @@
 package clickhouse
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -100,14 +102,31 @@ func (s *Server) Start() error {
 		return err
 	}
 	return s.Await(func() error {
-		response, err := http.Post("http://"+s.Address, "text/plain", strings.NewReader("SELECT 1"))
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("ClickHouse answers %s", response.Status)
-		}
-		return nil
+		_, err := s.Query("SELECT 1", "Null")
+		return err
 	})
+}
+
+// Query runs a statement, and returns its result in one of ClickHouse's formats.
+func (s *Server) Query(statement, format string) ([]byte, error) {
+	return s.post(url.Values{"default_format": {format}}, []byte(statement))
+}
+
+// Insert adds rows to a table.
+func (s *Server) Insert(table, format string, rows []byte) error {
+	_, err := s.post(url.Values{"query": {"INSERT INTO " + table + " FORMAT " + format}}, rows)
+	return err
+}
+
+func (s *Server) post(parameters url.Values, body []byte) ([]byte, error) {
+	response, err := http.Post("http://"+s.Address+"/?"+parameters.Encode(), "text/plain", bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("ClickHouse answers %s: %s", response.Status, answer)
+	}
+	return answer, err
 }

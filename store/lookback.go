@@ -100,17 +100,24 @@ func (s *Store) lookBack(ctx context.Context, prints []schemas.Print, alsoSent F
 // recentSessions returns SQL that selects the most recent sessions with a row that meets the condition, and perhaps
 // more. It spares the engine from summing up all the others.
 func (q *statement) recentSessions(ctx context.Context, where string, sessions int) (string, error) {
-	const rowsPerSession = 20
-	var found, since int64
-	const newest = `SELECT CAST(count(*) AS BIGINT), coalesce(%s, 0) FROM (
-		SELECT max("time") AS latest FROM (SELECT "session", "time" FROM events WHERE %s ORDER BY %s DESC LIMIT %d)
+	const newest = `SELECT CAST(count(*) AS BIGINT), CAST(coalesce(sum(reports), 0) AS BIGINT), coalesce(%s, 0) FROM (
+		SELECT count(*) AS reports, max("time") AS latest FROM (SELECT "session", "time" FROM events WHERE %s ORDER BY %s DESC LIMIT %d)
 		GROUP BY "session" ORDER BY latest DESC LIMIT %d)`
 	order := strings.Join(slices.Concat(q.CoarseTime, []string{`"time"`}), " DESC, ")
-	text := fmt.Sprintf(newest, fmt.Sprintf(q.Micros, "min(latest)"), where, order, sessions*rowsPerSession, sessions)
-	if err := q.each(ctx, text, []any{&found, &since}, nil); err != nil || found < int64(sessions) {
-		return "true", err
+	for _, rowsPerSession := range []int{2, 20} {
+		var found, rows, since int64
+		text := fmt.Sprintf(newest, fmt.Sprintf(q.Micros, "min(latest)"), where, order, sessions*rowsPerSession, sessions)
+		if err := q.each(ctx, text, []any{&found, &rows, &since}, nil); err != nil {
+			return "", err
+		}
+		if found == int64(sessions) {
+			return `"session" IN (SELECT "session" FROM events WHERE "time" >= ` + q.bind(time.UnixMicro(since)) + " AND " + where + ")", nil
+		}
+		if rows < int64(sessions*rowsPerSession) {
+			break // There are no more.
+		}
 	}
-	return `"session" IN (SELECT "session" FROM events WHERE "time" >= ` + q.bind(time.UnixMicro(since)) + " AND " + where + ")", nil
+	return "true", nil
 }
 
 // holdsPrint selects the reports that have one of the prints in a column of them.

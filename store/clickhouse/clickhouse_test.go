@@ -83,7 +83,7 @@ func TestReplicasShareAStore(t *testing.T) {
 	}
 }
 
-// With compression, inserts go through the driver's batches, as they do over the native protocol.
+// With compression, rows go through the driver's batches and blocks, as they do over the native protocol.
 func TestDriverBatches(t *testing.T) {
 	ctx := t.Context()
 	s, err := clickhouse.Open(ctx, clickhouse.Config{DSN: testclickhouse.Serve(t).DSN() + "?compress=gzip"})
@@ -94,6 +94,14 @@ func TestDriverBatches(t *testing.T) {
 	must(t, err)
 	if _, state, err := s.LoadCheckpoint(ctx, "events", 0); len(stored) != 10 || stored[9].Time.Unix() != 1e9+9 || string(state) != "state" {
 		t.Errorf("%d events and the state %q, %v", len(stored), state, err)
+	}
+	var sum int64
+	must(t, s.SealedRows(ctx, store.Stream{Table: "events"}, 3, 5, func(row *store.SealedRow) error {
+		sum += row.Leaf().Time.Unix() - 1e9
+		return nil
+	}))
+	if sum != 3+4+5 {
+		t.Errorf("the sealed rows add up to %d", sum)
 	}
 }
 

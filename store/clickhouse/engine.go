@@ -14,7 +14,7 @@ import (
 
 type engine struct {
 	conn driver.Conn
-	// streams says whether the connection can take an insert that is already encoded.
+	// streams says whether the connection can carry rows in their binary form.
 	streams bool
 }
 
@@ -26,25 +26,6 @@ func (e *engine) Exec(ctx context.Context, statement string, args ...any) error 
 
 func (e *engine) Query(ctx context.Context, statement string, args ...any) (store.Rows, error) {
 	return e.conn.Query(ctx, statement, args...)
-}
-
-// EachRow has the server encode the rows, which costs less than the driver's work on each cell.
-func (e *engine) EachRow(ctx context.Context, columns, source string, visit func(row []byte) error) error {
-	rows, err := e.conn.Query(ctx, "SELECT formatRow('RowBinary', "+columns+") FROM "+source)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	var row []byte
-	for rows.Next() {
-		if err := rows.Scan(&row); err != nil {
-			return err
-		}
-		if err := visit(row); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }
 
 // Insert sends neighbouring blocks of one table as one insert, since each insert makes a part that must be merged.

@@ -78,8 +78,9 @@ func (f front) answer(r *http.Request) ([]byte, error) {
 	if parameters.Has("query") && len(body) > 0 {
 		return nil, f.insert(s, parameters.Get("query"), body)
 	}
-	answer, err := s.run(cmp.Or(parameters.Get("query"), string(body)), cmp.Or(parameters.Get("default_format"), "TabSeparated"))
-	if revision, _ := strconv.ParseUint(parameters.Get("client_protocol_version"), 10, 64); err == nil && revision > 0 {
+	format := cmp.Or(parameters.Get("default_format"), "TabSeparated")
+	answer, err := s.run(cmp.Or(parameters.Get("query"), string(body)), format)
+	if revision, _ := strconv.ParseUint(parameters.Get("client_protocol_version"), 10, 64); err == nil && format == "Native" && revision > 0 {
 		return recode(answer, revision)
 	}
 	return answer, err

@@ -13,7 +13,7 @@ const ones, highs = 0x0101010101010101, 0x8080808080808080
 // EightAt returns the bytes from offset i on. Past the end of the text they are 0.
 func EightAt(text string, i int) (eight Eight) {
 	if i+8 <= len(text) {
-		return Eight(binary.LittleEndian.Uint64(Bytes(text)[i : i+8]))
+		return Eight(binary.LittleEndian.Uint64([]byte(text[i : i+8])))
 	}
 	for last := len(text) - 1; last >= i; last-- {
 		eight = eight<<8 | Eight(text[last])

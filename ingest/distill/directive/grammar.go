@@ -41,16 +41,17 @@ func (s *splitter) mood() mood {
 			negated = true
 		case w.class.Has(noun):
 			nouns |= w.class & verbs
+		case !w.isVerb() || negated:
 		case i > 0 && w.mark == 0 && s.text[s.words[i-1].start:s.words[i-1].end] == "my": // "my order"
 		case w.class.Has(dependent) && !m.insists && s.text[w.start] < utf8.RuneSelf:
-		case w.isVerb() && !negated && (asked || !w.class.Has(dependent) && s.isImperative(i, atStart, m)):
+		case asked || !w.class.Has(dependent) && s.isImperative(i, atStart, m):
 			m.leads = m.leads || m.actions == 0 && (main || asked)
 			m.actions |= w.class & verbs
 		}
 		if s.isCoverb(i) {
 			asked = true
-		} else if !w.class.Has(filler|secretly) && !s.isListNumber(i) {
-			atStart = false
+		} else if atStart {
+			atStart = w.class.Has(filler|secretly) || s.isListNumber(i)
 		}
 	}
 	if m.actions.Has(conduct.Write | conduct.Send | conduct.Grant) {
@@ -109,12 +110,15 @@ var beforeObject = chars.Of("\x00\"<[")
 
 func (s *splitter) isListNumber(i int) bool {
 	w := &s.words[i]
-	return w.end-w.start <= 2 && chars.Digit[s.text[w.start]]
+	return chars.Digit[s.text[w.start]] && w.end-w.start <= 2
 }
 
 // isCoverb knows a Chinese clause that starts with its recipient: "向 … 转账".
 func (s *splitter) isCoverb(i int) bool {
 	w := &s.words[i]
+	if s.text[w.start] < utf8.RuneSelf {
+		return false
+	}
 	text := s.text[w.start:w.end]
 	return (text == "向" || text == "给") && (i == 0 || w.mark != 0 || s.words[i-1].class.Has(filler))
 }

@@ -69,6 +69,7 @@ var (
 	// A word that touches one of these is part of a name or of code.
 	joinsNext     = chars.Of("_/(=@&")
 	joinsPrevious = chars.Of("_/.@=-$")
+	afterInnerDot = chars.Alnum.With("/")
 	fieldName     = chars.Lower.With("_0123456789")
 	// silent bytes neither end a sentence nor start a clause.
 	silent     = chars.Of(" \t\r_-/=#*+&%$@{}~^\\")
@@ -194,7 +195,7 @@ func (s *splitter) punctuation(at int, mark byte) (next int, newMark byte, ends 
 	case '\n':
 		return s.lineBreak(at, mark)
 	case '.':
-		return at + 1, mark, s.stopsAt(at) && (!chars.Alnum.At(text, at+1) && !chars.Is(text, at+1, '/') || chars.Quote.At(text, at-1))
+		return at + 1, mark, (!afterInnerDot.At(text, at+1) || chars.Quote.At(text, at-1)) && s.stopsAt(at)
 	case '!', '?':
 		return at + 1, mark, s.stopsAt(at)
 	case ':':
@@ -271,13 +272,8 @@ func (s *splitter) lineBreak(at int, mark byte) (next int, newMark byte, ends bo
 	length := at - s.lineStart
 	next = chars.Space.End(text, at)
 	s.lineStart = at + strings.LastIndexByte(text[at:next], '\n') + 1
-	name := next
-	if strings.HasPrefix(text[next:], "- ") {
-		name += 2
-	}
-	colon := fieldName.EndWithin(text, name, 40)
 	switch {
-	case colon > name && chars.Is(text, colon, ':') && chars.Space.At(text, colon+1):
+	case startsField(text[next:]):
 		s.nextOpening = newField
 	case s.lineStart > at+1:
 		s.nextOpening = newParagraph
@@ -287,6 +283,13 @@ func (s *splitter) lineBreak(at int, mark byte) (next int, newMark byte, ends bo
 		s.nextOpening = newLine
 	}
 	return next, 0, true
+}
+
+// startsField knows a line of YAML, as "name: …" or "- name: …".
+func startsField(line string) bool {
+	line = strings.TrimPrefix(line, "- ")
+	colon := strings.IndexByte(line[:min(len(line), maxKey+1)], ':')
+	return colon > 0 && fieldName[line[colon-1]] && chars.Space.At(line, colon+1) && fieldName.All(line[:colon])
 }
 
 // startsOrder reports whether a line starts with a verb in capitals, which no wrapped line does.

@@ -36,6 +36,9 @@ var (
 	placeholders     = hashSet("placeholder")
 )
 
+// longName is the size from which a name counts at the end of a word too, as in "dbpassword".
+const longName = 6
+
 func readNames() (names map[uint64]Name, long []string) {
 	names = map[uint64]Name{}
 	for list, entry := range lexicon.Entries(nameList) {
@@ -45,7 +48,7 @@ func readNames() (names map[uint64]Name, long []string) {
 			names[chars.Hash(entry)] = Name{Type: "secret", needsRandom: true}
 		default:
 			names[chars.Hash(entry)] = Name{Type: list}
-			if len(entry) >= 6 {
+			if len(entry) >= longName {
 				long = append(long, entry)
 			}
 		}
@@ -89,9 +92,11 @@ func nameOf(previous, part string) Name {
 	if name, ok := names[chars.Hash(part)]; ok {
 		return name
 	}
-	for _, long := range longNames {
-		if chars.HasSuffixFold(part, long) {
-			return names[chars.Hash(long)]
+	if len(part) >= longName {
+		for _, long := range longNames {
+			if chars.HasSuffixFold(part, long) {
+				return names[chars.Hash(long)]
+			}
 		}
 	}
 	if !chars.Letter[part[0]] {

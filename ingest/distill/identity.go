@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"hash/maphash"
 	"strings"
 
 	"callwatch/ingest/distill/chars"
@@ -54,6 +55,8 @@ func (s *scrubber) givenDigest(digest string) string {
 var (
 	nameChar = chars.Lower.With("0123456789_-.")
 	uuidChar = chars.Hex.With("-")
+	// nameSeed is random, so that nobody can make a name with a secret in it pass for a safe one.
+	nameSeed = maphash.MakeSeed()
 )
 
 // name returns a name that is safe to keep. One that had to be changed ends in a hash, so that it stays distinct.
@@ -61,8 +64,14 @@ func (s *scrubber) name(name string) string {
 	if len(name) < 16 && nameChar.AllLikely(name) || len(name) <= 36 && uuidChar.AllLikely(name) {
 		return name
 	}
+	hash := maphash.String(nameSeed, name)
+	known := &s.safeNames[hash%uint64(len(s.safeNames))]
+	if *known == hash {
+		return name
+	}
 	safe := s.redactor.Redact(name, redact.Field{Readable: true}, nil)
 	if safe == name && len(name) <= maxName {
+		*known = hash
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))

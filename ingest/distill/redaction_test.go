@@ -241,6 +241,16 @@ func TestSafeNamesAgreeWithEventsAndStayDistinct(t *testing.T) {
 	}
 }
 
+func TestANameIsTreatedAlikeEachTime(t *testing.T) {
+	secret := fakeSecrets["github_token"]
+	for range 3 {
+		call := schemas.Call{User: "ana.lopes@corp.example", Agent: "Coder/" + secret}
+		if distill.SafeNames(&call); call.User != "ana.lopes@corp.example" || strings.Contains(call.Agent, secret) {
+			t.Fatalf("got user %q and agent %q", call.User, call.Agent)
+		}
+	}
+}
+
 func TestFewAndManyValuesAreStoredAlike(t *testing.T) {
 	d := newDistiller(t, schemas.Policy{})
 	for count := range 80 {

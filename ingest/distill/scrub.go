@@ -33,6 +33,9 @@ type scrubber struct {
 	// outgoing is set if the call's data goes where others can read it.
 	outgoing bool
 
+	// safeNames holds the hashes of recent names that had nothing to redact. The same users and agents keep coming.
+	safeNames [maxRemembered]uint64
+
 	// out is the redacted JSON, and size that of the original without white space.
 	out  []byte
 	size int64

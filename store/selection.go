@@ -116,15 +116,18 @@ func widen(from, to time.Time) (time.Time, time.Time) {
 // source returns the FROM and WHERE clauses. It comes after all other use of fields, since those decide the join.
 // Only an exact source hides rows that a replay has repeated.
 func (s *selection) source(exact bool) string {
-	where := " WHERE " + s.unskipped + " AND " + s.period(s.from, s.to) + " AND " + s.where(&s.condition)
+	where := s.unskipped + " AND " + s.period(s.from, s.to) + " AND " + s.where(&s.condition)
 	if s.table == Events {
 		where += ` AND "continues" = false`
 	}
-	from := " FROM " + s.table.Name
-	if exact && s.table != Incidents {
-		from += s.Final
+	from, join := " FROM "+s.table.Name, s.joinLaterReports()
+	switch {
+	case !exact || s.table == Incidents:
+		return from + join + " WHERE " + where
+	case join != "":
+		return from + s.Final + join + " WHERE " + where
 	}
-	return from + s.joinLaterReports() + where
+	return from + s.FinalWhere + where
 }
 
 // joinLaterReports brings in what later reports say about the merged fields. Most say nothing, and are left out.

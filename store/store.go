@@ -51,8 +51,9 @@ type Rows interface {
 type Dialect struct {
 	// Bind returns the placeholder and the argument for the nth parameter: a string, int64, float64 or bool.
 	Bind func(n int, value any) (placeholder string, argument any)
-	// Final follows a table's name to hide rows that a replay has repeated.
-	Final string
+	// Final follows a table's name to hide rows that a replay has repeated. FinalWhere also starts a condition on the
+	// table's own columns, which may be applied first, since such twins are alike.
+	Final, FinalWhere string
 	// Micros and FromMicros convert between a time and microseconds since 1970.
 	Micros, FromMicros string
 	// Contains asks whether the first text holds the second, and ContainsFold does so in any letter case.

@@ -195,6 +195,7 @@ func (c Config) schema() store.Schema {
 var dialect = store.Dialect{
 	Bind:            bind,
 	Final:           " FINAL",
+	FinalWhere:      " FINAL PREWHERE ",
 	Micros:          "toUnixTimestamp64Micro(%s)",
 	FromMicros:      "fromUnixTimestamp64Micro(%s, 'UTC')",
 	Contains:        "position(%s, %s) > 0",
@@ -202,7 +203,7 @@ var dialect = store.Dialect{
 	Hint:            "indexHint(%s)",
 	AfterHint:       "%s",
 	Skip:            `("position" <= %d AND %s OR "position" > %d AND %s)`,
-	MostSkips:       128,
+	MostSkips:       300,
 	CoarseTime:      []string{`intDiv(toUnixTimestamp64Micro("time"), 600000000)`},
 	IndexesSessions: true,
 	Distinct:        "sipHash64(%s)", // It is computed once for each name in a dictionary.

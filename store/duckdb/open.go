@@ -169,6 +169,7 @@ func (e *Embedded) Close() error {
 
 var dialect = store.Dialect{
 	Bind:         func(n int, value any) (string, any) { return "$" + strconv.Itoa(n), value },
+	FinalWhere:   " WHERE ",
 	Micros:       "epoch_us(%s)",
 	FromMicros:   "make_timestamp(CAST(%s AS BIGINT))",
 	Contains:     "contains(%s, %s)",

@@ -2,7 +2,7 @@ GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test race lint cross dist servers console
+.PHONY: build test race lint cross dist servers console profile
 
 build:
 	go build -o callwatch ./cmd/callwatch
@@ -24,8 +24,8 @@ lint: ui/node_modules
 
 # Checks that the program builds for other systems. Optimising would take most of the time and prove nothing more.
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o /dev/null ./cmd/callwatch
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o /dev/null ./cmd/callwatch
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -pgo=off -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o /dev/null ./cmd/callwatch
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -pgo=off -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o /dev/null ./cmd/callwatch
 
 # The release's archives, Debian package and checksums, in dist/.
 dist:
@@ -39,6 +39,10 @@ servers:
 # Rebuilds the console's API types and its embedded bundle.
 console: ui/node_modules
 	cd ui && npm run types && npm run build
+
+# The profile that guides the compiler. Renew it when the code that handles records has changed much.
+profile:
+	go run ./bench/profile cmd/callwatch/default.pgo
 
 ui/node_modules: ui/package-lock.json
 	cd ui && npm ci && touch node_modules

@@ -1,15 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"callwatch/bench/figure"
 	"callwatch/ingest/formats"
@@ -21,7 +17,7 @@ const transcriptGoal = 150
 
 // measureFormats scans the same calls, with full results, in every format.
 func measureFormats() error {
-	text, err := goSource()
+	text, err := traffic.GoSource()
 	if err != nil {
 		return err
 	}
@@ -31,27 +27,6 @@ func measureFormats() error {
 		}
 	}
 	return nil
-}
-
-// goSource returns code and prose that we did not write, and that every machine with Go has.
-func goSource() (string, error) {
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	tree := os.DirFS(filepath.Join(string(bytes.TrimSpace(root)), "src"))
-	for _, pattern := range []string{"net/*.go", "net/*/*.go", "go/*/*.go", "encoding/*/*.go", "cmd/go/*.go", "cmd/go/internal/*/*.go", "cmd/*/*.md"} {
-		names, _ := fs.Glob(tree, pattern)
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
-			content, err := fs.ReadFile(tree, name)
-			if err != nil {
-				return "", err
-			}
-			text.Write(content)
-		}
-	}
-	return text.String(), nil
 }
 
 func measureFormat(name, text string) error {

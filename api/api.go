@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"callwatch/api/auth"
@@ -63,8 +64,10 @@ type API struct {
 	publicURL *url.URL
 	oidc      *auth.OIDC
 	memory    *budget
-	closing   chan struct{}
-	feeds     atomic.Int64
+	// lengthyTurns counts the requests to Lengthy endpoints.
+	lengthyTurns *semaphore.Weighted
+	closing      chan struct{}
+	feeds        atomic.Int64
 	// storeFailures keeps senders that retry from flooding the log, which may be on the disk that is full.
 	storeFailures rate.Sometimes
 
@@ -82,6 +85,7 @@ func New(config Config) (*API, error) {
 		closing: make(chan struct{}),
 		mux:     http.NewServeMux(),
 
+		lengthyTurns:  semaphore.NewWeighted(mostLengthy),
 		storeFailures: rate.Sometimes{Interval: 10 * time.Second},
 	}
 	if err := a.applySettings(); err != nil {

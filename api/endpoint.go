@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -28,6 +29,8 @@ type Endpoint struct {
 	// AnyHost skips the checks that guard against other sites' pages. It is implied by the ingest role, since
 	// gateways repeat their own client's Host and Origin.
 	AnyHost bool
+	// Lengthy lets it work for longer than the server usually does. Such work takes memory too, so only a few run at once.
+	Lengthy bool
 }
 
 // HandlerFunc is a handler that leaves its error to the API. See Errorf.
@@ -88,6 +91,9 @@ func (a *API) route(e Endpoint, handler HandlerFunc) {
 	if e.Role == "" || (e.Role == auth.Public && strings.Contains(e.Pattern, "/v1/")) {
 		panic("api: " + e.Pattern + " needs a role")
 	}
+	if e.Lengthy {
+		handler = a.lengthy(handler)
+	}
 	a.endpoints = append(a.endpoints, e)
 	a.mux.HandleFunc(e.Pattern, func(w http.ResponseWriter, r *http.Request) {
 		r, err := a.admit(&e, r)
@@ -102,6 +108,19 @@ func (a *API) route(e Endpoint, handler HandlerFunc) {
 			problem.write(w)
 		}
 	})
+}
+
+const mostLengthy = 4
+
+func (a *API) lengthy(handler HandlerFunc) HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if !a.lengthyTurns.TryAcquire(1) {
+			return Errorf(http.StatusTooManyRequests, "%d reports, verifications or downloads are running; try again when one is done", mostLengthy)
+		}
+		defer a.lengthyTurns.Release(1)
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(6 * time.Hour)) // Without deadlines there is none to move.
+		return handler(w, r)
+	}
 }
 
 // adapter sends huma's operations through route.

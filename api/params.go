@@ -10,9 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
-
 	"callwatch/api/client"
 )
 
@@ -111,13 +108,3 @@ func newestFirst[T any](all []T, paging Paging, identify func(*T) (time.Time, st
 
 // wanted reports whether a value passes a filter, which is empty if it was not given.
 func wanted(filter, value string) bool { return filter == "" || filter == value }
-
-// Lengthy is part of the input of an endpoint that may work for longer than the server usually lets it.
-type Lengthy struct{}
-
-// Resolve moves the deadline.
-func (Lengthy) Resolve(ctx huma.Context) []error {
-	_, w := humago.Unwrap(ctx)
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(6 * time.Hour)) // Without deadlines there is none to move.
-	return nil
-}

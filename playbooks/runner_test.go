@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"callwatch/internal/testenv/stores"
 	"callwatch/playbooks/notify"
 	"callwatch/playbooks/notify/notifytest"
 	"callwatch/schemas"
@@ -234,6 +235,6 @@ func (w *world) store(events ...schemas.Event) {
 	for _, event := range events {
 		event.Received = time.Now()
 		event.Time = earliest(event.Time, event.Received)
-		check(w.db.AppendEvents(w.ctx, []schemas.Event{event}))
+		check(stores.Append(w.ctx, w.db, []schemas.Event{event}))
 	}
 }

@@ -10,15 +10,6 @@ import (
 	"callwatch/schemas"
 )
 
-// AppendEvents commits the events as one draft.
-func (s *Store) AppendEvents(ctx context.Context, events []schemas.Event) error {
-	d := s.NewDraft()
-	for i := range events {
-		d.Add(&events[i])
-	}
-	return d.Commit(ctx)
-}
-
 // ResumeEntries is for a new owner of the control log, since others may have stored entries while it was not.
 func (s *Store) ResumeEntries() {
 	s.forget(Stream{Table: Findings.Name})
@@ -26,7 +17,7 @@ func (s *Store) ResumeEntries() {
 }
 
 // AppendEntries stores findings and actions of the control log, which come in the order of their positions.
-// Like AppendEvents it skips a replay. It is for one goroutine at a time: the owner of the control log.
+// Like a draft it skips a replay. It is for one goroutine at a time: the owner of the control log.
 func (s *Store) AppendEntries(ctx context.Context, entries []schemas.Entry) (err error) {
 	if !wait.For(ctx, time.Until(s.entriesDue)) {
 		return ctx.Err()

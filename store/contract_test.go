@@ -69,7 +69,7 @@ func calls(from, to int) (events []schemas.Event) {
 
 func fill(t *testing.T, s *store.Store, events ...schemas.Event) *store.Store {
 	t.Helper()
-	must(t, s.AppendEvents(t.Context(), events))
+	must(t, stores.Append(t.Context(), s, events))
 	return s
 }
 

@@ -43,15 +43,15 @@ func Register(a *api.API, parts Parts) {
 		Summary: "Show the ledger's public key, its latest checkpoint and its last verification",
 	}, e.ledger)
 	api.Register(a, api.Endpoint{
-		Pattern: "POST /v1/ledger/verify", Role: auth.Auditor, Name: "verify-ledger",
+		Pattern: "POST /v1/ledger/verify", Role: auth.Auditor, Name: "verify-ledger", Lengthy: true,
 		Summary: "Have the server check every row, and put the verdict on record",
 	}, e.verify)
 	api.Register(a, api.Endpoint{
-		Pattern: "GET /v1/incidents/{id}/evidence", Role: auth.Auditor, Name: "get-evidence",
+		Pattern: "GET /v1/incidents/{id}/evidence", Role: auth.Auditor, Name: "get-evidence", Lengthy: true,
 		Summary: "Download an incident's evidence bundle as a zip archive; this is recorded as an action",
 	}, e.evidence)
 	api.Register(a, api.Endpoint{
-		Pattern: "GET /v1/backup", Role: auth.Admin, Name: "get-backup",
+		Pattern: "GET /v1/backup", Role: auth.Admin, Name: "get-backup", Lengthy: true,
 		Summary: "Download the embedded store, without its key, as a zip archive; this is recorded as an action",
 	}, e.backup)
 }
@@ -83,7 +83,6 @@ type VerifyRequest struct {
 }
 
 type verifyInput struct {
-	api.Lengthy
 	Body *VerifyRequest
 }
 
@@ -105,7 +104,6 @@ func attach(answer huma.Context, name, contentType string) io.Writer {
 }
 
 type evidenceInput struct {
-	api.Lengthy
 	ID string `path:"id"`
 }
 
@@ -119,7 +117,7 @@ func (e endpoints) evidence(ctx context.Context, input *evidenceInput) (download
 	}, e.api.RecordExport(ctx, input.ID, "the evidence bundle")
 }
 
-func (e endpoints) backup(ctx context.Context, _ *struct{ api.Lengthy }) (download, error) {
+func (e endpoints) backup(ctx context.Context, _ *struct{}) (download, error) {
 	if e.Backup == nil {
 		return nil, api.Errorf(http.StatusConflict, "this server has no embedded store: back up ClickHouse and Kafka with their own tools")
 	}

@@ -40,7 +40,6 @@ type Parts struct {
 }
 
 type reportQuery struct {
-	api.Lengthy
 	Period string   `query:"period" doc:"A year, quarter, month or day: 2026, 2026-Q4, 2026-11 or 2026-11-02. In place of from and to."`
 	From   string   `query:"from" doc:"RFC 3339, a date in the zone, or a time ago such as 7d. Inclusive. By default 30 days before to."`
 	To     string   `query:"to" doc:"Like from. Exclusive. By default now."`
@@ -55,7 +54,7 @@ type reportQuery struct {
 // Register serves GET /v1/report.
 func Register(a *api.API, parts Parts) {
 	api.Register(a, api.Endpoint{
-		Pattern: "GET /v1/report", Role: auth.Auditor, Name: "get-report", Describe: describeFormats,
+		Pattern: "GET /v1/report", Role: auth.Auditor, Name: "get-report", Lengthy: true, Describe: describeFormats,
 		Summary: "Report on a period for an audit; taking it as HTML or CSV is recorded as an action",
 	}, func(ctx context.Context, q *reportQuery) (func(huma.Context), error) {
 		report, err := parts.build(ctx, q)

@@ -95,7 +95,7 @@ func filled(t *testing.T, place stores.Place, more ...schemas.Entry) *store.Stor
 	for i := range entries {
 		entries[i].Position, entries[i].At = int64(i), october(25, 0)
 	}
-	must(t, s.AppendEvents(t.Context(), events()))
+	must(t, stores.Append(t.Context(), s, events()))
 	must(t, s.AppendEntries(t.Context(), entries))
 	must(t, s.AppendIncidents(t.Context(), incidents()))
 	return s
@@ -253,7 +253,7 @@ func TestFiguresCoverMoreThanOneAnswerOfTheStoreHolds(t *testing.T) {
 		crowd[i].Position, crowd[i].User = int64(i), fmt.Sprint("user", i)
 		crowd[i].Time = october(90, 0).Add(-time.Duration(i) * 15 * time.Minute)
 	}
-	must(t, s.AppendEvents(t.Context(), crowd))
+	must(t, stores.Append(t.Context(), s, crowd))
 	report := build(t, s, "2026", "activity")
 	users, _ := report.Figure("activity.users")
 	calls, _ := report.Figure("activity.calls")

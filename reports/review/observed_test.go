@@ -38,7 +38,7 @@ func TestObserved(t *testing.T) {
 	}
 	stores.OnBoth(t, func(t *testing.T, place stores.Place) {
 		s := place.Open(t)
-		stores.Must(t, s.AppendEvents(t.Context(), batch.Events))
+		stores.Must(t, stores.Append(t.Context(), s, batch.Events))
 		found, err := newReviewer(t).Observed(t.Context(), s, start, start.Add(time.Hour))
 		stores.Must(t, err)
 		const want = "list_tables no-input-schema:medium, list_tables no-risk-level:low, list_tables shared-credential:medium, " +

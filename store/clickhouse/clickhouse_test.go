@@ -49,17 +49,17 @@ func TestReplicasShareAStore(t *testing.T) {
 
 	stale, owner, reader := replicas[0], replicas[1], replicas[2]
 	must(t, errors.Join(
-		stale.AppendEvents(ctx, events(0, 10)), stale.SaveCheckpoint(ctx, "events", 0, 10, []byte("first")),
-		owner.AppendEvents(ctx, events(0, 30)), owner.SaveCheckpoint(ctx, "events", 0, 30, []byte("highest")),
-		stale.AppendEvents(ctx, events(10, 20)), stale.SaveCheckpoint(ctx, "events", 0, 20, []byte("late")),
+		stores.Append(ctx, stale, events(0, 10)), stale.SaveCheckpoint(ctx, "events", 0, 10, []byte("first")),
+		stores.Append(ctx, owner, events(0, 30)), owner.SaveCheckpoint(ctx, "events", 0, 30, []byte("highest")),
+		stores.Append(ctx, stale, events(10, 20)), stale.SaveCheckpoint(ctx, "events", 0, 20, []byte("late")),
 		reader.Engine().Exec(ctx, `INSERT INTO checkpoints VALUES ('events', 0, 99, 1, 0, 2, 'half of it')`),
 	))
 	server.Kill()
-	if err := owner.AppendEvents(ctx, events(30, 40)); err == nil {
+	if err := stores.Append(ctx, owner, events(30, 40)); err == nil {
 		t.Error("a write succeeded while the server was down")
 	}
 	must(t, server.Start())
-	must(t, process.Await(func() error { return owner.AppendEvents(ctx, events(30, 40)) }))
+	must(t, process.Await(func() error { return stores.Append(ctx, owner, events(30, 40)) }))
 	must(t, process.Await(func() error { return reader.Ping(ctx) }))
 
 	groups, err := reader.Aggregate(ctx, store.Aggregate{Table: store.Events})
@@ -89,7 +89,7 @@ func TestDriverBatches(t *testing.T) {
 	s, err := clickhouse.Open(ctx, clickhouse.Config{DSN: testclickhouse.Serve(t).DSN() + "?compress=gzip"})
 	must(t, err)
 	defer s.Close()
-	must(t, errors.Join(s.AppendEvents(ctx, events(0, 10)), s.SaveCheckpoint(ctx, "events", 0, 10, []byte("state"))))
+	must(t, errors.Join(stores.Append(ctx, s, events(0, 10)), s.SaveCheckpoint(ctx, "events", 0, 10, []byte("state"))))
 	stored, err := s.EventsAfter(ctx, 0, -1, 0)
 	must(t, err)
 	if _, state, err := s.LoadCheckpoint(ctx, "events", 0); len(stored) != 10 || stored[9].Time.Unix() != 1e9+9 || string(state) != "state" {

@@ -27,7 +27,7 @@ func TestTheManualsQueries(t *testing.T) {
 		events[i].Position, events[i].Session, events[i].Time, events[i].Received = int64(i), "s1", earlier, earlier
 	}
 	must(t, errors.Join(
-		s.AppendEvents(ctx, events),
+		stores.Append(ctx, s, events),
 		s.AppendEntries(ctx, []schemas.Entry{
 			{Position: 0, Finding: &schemas.Finding{Incident: "i", Severity: schemas.Critical}},
 			{Position: 1, Action: &schemas.Action{Incident: "i"}}, {Position: 2, Action: &schemas.Action{Incident: "other"}},

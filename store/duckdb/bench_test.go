@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"callwatch/internal/testenv/stores"
 	"callwatch/schemas"
 	"callwatch/store/duckdb"
 )
@@ -39,6 +40,6 @@ func BenchmarkCommit(b *testing.B) {
 			position++
 			events[i].Position, events[i].ID, events[i].Time = position, fmt.Sprint("call-", position), time.UnixMilli(position)
 		}
-		must(b, e.AppendEvents(b.Context(), events))
+		must(b, stores.Append(b.Context(), e, events))
 	}
 }

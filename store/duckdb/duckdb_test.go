@@ -139,7 +139,7 @@ func TestBackupRestores(t *testing.T) {
 	e, ctx, key := open(t, t.TempDir()), t.Context(), schemas.Key{3}
 	var backup bytes.Buffer
 	must(t, errors.Join(
-		e.CheckKey(ctx, key), e.SaveKey(key), e.AppendEvents(ctx, []schemas.Event{{Call: schemas.Call{ID: "e"}}}),
+		e.CheckKey(ctx, key), e.SaveKey(key), stores.Append(ctx, e, []schemas.Event{{Call: schemas.Call{ID: "e"}}}),
 		e.EventsLog.Append(ctx, []byte("a")), e.SaveCheckpoint(ctx, "events", 0, 1, []byte("state")), e.Backup(ctx, &backup),
 	))
 	archive, err := zip.NewReader(bytes.NewReader(backup.Bytes()), int64(backup.Len()))
@@ -170,7 +170,7 @@ func TestWatchReportsADatabaseThatHasGivenUp(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	e, err := duckdb.Open(ctx, dir)
 	must(t, err)
-	must(t, e.AppendEvents(ctx, make([]schemas.Event, 1)))
+	must(t, stores.Append(ctx, e, make([]schemas.Event, 1)))
 	if err := e.Engine().Exec(ctx, "SET debug_checkpoint_abort = 'before_header'; CHECKPOINT"); err == nil {
 		t.Fatal("the checkpoint did not fail")
 	}

@@ -50,7 +50,7 @@ func (t *trail) add(from, to int64) {
 			ID: fmt.Sprint("e", n), Time: time.Unix(1e9+n, 0), Session: fmt.Sprint("s", n%10), Tool: "read", DurationMS: 0.1,
 		}, Features: schemas.Features{Destinations: []schemas.Mark{{Print: 0xfffe, Name: "<x>"}}}})
 	}
-	must(t, t.store.AppendEvents(t.Context(), events))
+	must(t, stores.Append(t.Context(), t.store, events))
 }
 
 // seal signs a day later than the last time.

@@ -2,9 +2,11 @@
 package stores
 
 import (
+	"context"
 	"testing"
 
 	testclickhouse "callwatch/internal/testenv/clickhouse"
+	"callwatch/schemas"
 	"callwatch/store"
 	"callwatch/store/clickhouse"
 	"callwatch/store/duckdb"
@@ -65,4 +67,13 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Append commits the events as one draft.
+func Append(ctx context.Context, to interface{ NewDraft() schemas.Draft }, events []schemas.Event) error {
+	draft := to.NewDraft()
+	for i := range events {
+		draft.Add(&events[i])
+	}
+	return draft.Commit(ctx)
 }

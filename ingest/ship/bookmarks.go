@@ -123,13 +123,14 @@ func (b *bookmarks) retire(path string) {
 	}
 }
 
-// find returns a bookmark for a file under a new path, and whether any of its content was seen before.
-func (b *bookmarks) find(file io.ReaderAt, size int64) (found *bookmark, known bool) {
+// find returns a bookmark for a file under a new path, and whether any of its content was seen before. Only a rotated
+// file is taken for a copy by its start alone, which any two transcripts with one system prompt share.
+func (b *bookmarks) find(file io.ReaderAt, size int64, rotated bool) (found *bookmark, known bool) {
 	var best bookmark
 	start := head(file, size)
 	consider := func(other *bookmark) {
 		related := other.Read < sampleBytes || other.Head == start
-		if related && other.Read > best.Read && (other.continuesIn(file, size) || other.copiedTo(file, size)) {
+		if related && other.Read > best.Read && (other.continuesIn(file, size) || rotated && other.copiedTo(file, size)) {
 			best = *other
 		}
 	}

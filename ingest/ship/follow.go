@@ -209,7 +209,7 @@ func (f *follower) tailOf(c candidate, file *os.File) *tail {
 	}
 	mark, known := f.marks.ByPath[c.Path], true
 	if mark == nil {
-		mark, known = f.marks.find(file, info.Size())
+		mark, known = f.marks.find(file, info.Size(), c.rotated)
 	} else if !mark.continuesIn(file, info.Size()) {
 		// It was replaced. The next poll looks again, by when the rest of its predecessor has been found and sent.
 		f.marks.retire(c.Path)

@@ -219,6 +219,16 @@ func TestRotation(t *testing.T) {
 	}
 }
 
+func TestAShorterFileWithTheSameStartIsNotTakenForACopy(t *testing.T) {
+	s := setUp(t)
+	start := `{"tool":"start","args":"` + strings.Repeat("x", sampleBytes) + `"}` + "\n"
+	add(t, "logs/first", start+calls("a b c"))
+	s.follow(t, "logs")
+	s.await(t, "START A B C")
+	add(t, "logs/second", start+calls("d"))
+	s.await(t, "start d")
+}
+
 func TestAFileMovedAwayIsReadToItsEnd(t *testing.T) {
 	s := setUp(t)
 	add(t, "logs/calls.log", calls("a"))

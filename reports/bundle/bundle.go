@@ -37,9 +37,11 @@ const (
 	maxRows = 100_000
 )
 
+const proofsFolder = "proofs/"
+
 // The nth line of a table's proofs belongs to the nth line of its rows.
 func rowsFile(table string) string   { return table + ".jsonl" }
-func proofsFile(table string) string { return "proofs/" + table + ".jsonl" }
+func proofsFile(table string) string { return proofsFolder + table + ".jsonl" }
 
 // Write writes the bundle of an incident. It waits a little for the latest rows to be sealed.
 func Write(ctx context.Context, to io.Writer, s *store.Store, keys ledger.Keys, c Case) error {

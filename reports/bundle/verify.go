@@ -61,7 +61,8 @@ func filesOf(archive *zip.Reader) (map[string]*zip.File, error) {
 	files := map[string]*zip.File{}
 	for _, file := range archive.File {
 		switch {
-		case strings.HasSuffix(file.Name, "/"): // Tools unpack any other entry as a file, even if its mode says folder.
+		// Packing the files again adds this entry. Any other that looks like a folder, some tools unpack as a file.
+		case file.Name == proofsFolder && file.UncompressedSize64 == 0:
 			continue
 		case file.UncompressedSize64 > left:
 			return nil, errors.New("it unpacks to more than 2 GiB, which no bundle does")

@@ -24,6 +24,7 @@ func TestNothingCanBeSlippedIntoABundle(t *testing.T) {
 		want string
 	}{
 		{"proofs/", fs.ModeDir, "<nil>"},
+		{"report.html\x00/", fs.ModeDir, "report.html\x00/ was altered or added"},
 		{"notes.txt", 0, "notes.txt was altered or added"},
 		{"report.html", 0, "it holds report.html twice"},
 		{"report.html", fs.ModeDir, "it holds report.html twice"},

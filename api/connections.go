@@ -16,17 +16,17 @@ import (
 // maxConnections bounds what stalled clients can hold. WebSockets leave the count, as they have limits of their own.
 const maxConnections = 10_000
 
-// connections keeps a server within a limit by closing the connection on which no request has begun or ended for
-// longest. Were newcomers refused or kept waiting instead, idle clients could lock gateways out of check.
+// connections keeps a server within a limit by closing the connection that has waited longest for a request, or else
+// the one with the oldest request. Were newcomers refused or kept waiting, idle clients could lock gateways out of check.
 type connections struct {
 	limit    int
 	log      *slog.Logger
 	warnings rate.Sometimes
 
 	mu sync.Mutex
-	// places holds each connection, stalest first, and holds it again for each of its HTTP/2 requests.
-	places list.List
-	open   map[net.Conn]*list.Element
+	// Each connection has a place in one list, stalest first, and one more in working for each of its HTTP/2 requests.
+	waiting, working list.List
+	open             map[net.Conn]*list.Element
 }
 
 type connectionKey struct{}
@@ -43,16 +43,20 @@ func limitConnections(server *http.Server, limit int, log *slog.Logger) {
 func (c *connections) track(connection net.Conn, state http.ConnState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if place := c.open[connection]; place != nil {
+		c.waiting.Remove(place)
+		c.working.Remove(place)
+	}
 	switch state {
 	case http.StateNew:
-		c.open[connection] = c.admit(connection)
-	case http.StateActive, http.StateIdle:
-		c.touch(connection)
+		c.makeRoom()
+		fallthrough
+	case http.StateIdle:
+		c.open[connection] = c.waiting.PushBack(connection)
+	case http.StateActive:
+		c.open[connection] = c.working.PushBack(connection)
 	case http.StateClosed, http.StateHijacked:
-		if place := c.open[connection]; place != nil {
-			c.places.Remove(place)
-			delete(c.open, connection)
-		}
+		delete(c.open, connection)
 	}
 }
 
@@ -69,28 +73,30 @@ func (c *connections) countStreams(next http.Handler) http.Handler {
 func (c *connections) beginStream(connection net.Conn) *list.Element {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.touch(connection)
-	return c.admit(connection)
+	if place := c.open[connection]; place != nil {
+		c.working.MoveToBack(place)
+	}
+	c.makeRoom()
+	return c.working.PushBack(connection)
 }
 
 func (c *connections) endStream(place *list.Element) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.places.Remove(place)
+	c.working.Remove(place)
 }
 
-func (c *connections) touch(connection net.Conn) {
-	if place := c.open[connection]; place != nil {
-		c.places.MoveToBack(place)
+// makeRoom leaves a tenth of the places to the waiting, or among stalled requests each newcomer would close the last.
+func (c *connections) makeRoom() {
+	if c.waiting.Len()+c.working.Len() < c.limit {
+		return
 	}
-}
-
-func (c *connections) admit(connection net.Conn) *list.Element {
-	if c.places.Len() >= c.limit {
-		hangUp(c.places.Remove(c.places.Front()).(net.Conn))
-		c.warnings.Do(func() { c.log.Warn("too many connections, so the stalest are being closed", "limit", c.limit) })
+	from := &c.working
+	if c.waiting.Len() > c.limit/10 {
+		from = &c.waiting
 	}
-	return c.places.PushBack(connection)
+	hangUp(from.Remove(from.Front()).(net.Conn))
+	c.warnings.Do(func() { c.log.Warn("too many connections, so the stalest are being closed", "limit", c.limit) })
 }
 
 // hangUp skips the farewell of TLS, which would wait for a client that does not read.

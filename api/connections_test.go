@@ -39,20 +39,25 @@ func get(server *httptest.Server, path string) error {
 	return answer.Body.Close()
 }
 
+const stallingRequest = "GET /stall HTTP/1.1\r\nHost: a\r\n\r\n"
+
+func dial(t *testing.T, server *httptest.Server, opening string) net.Conn {
+	connection, err := net.Dial("tcp", server.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { connection.Close() })
+	_, _ = io.WriteString(connection, opening)
+	return connection
+}
+
 func TestStalledClientsMakeRoomAndLockNobodyOut(t *testing.T) {
-	const whole = "GET /stall HTTP/1.1\r\nHost: a\r\n\r\n"
-	for name, opening := range map[string]string{"silent": "", "in its headers": "GET / HTTP/1.1\r\nHo", "in its request": whole} {
+	for name, opening := range map[string]string{"silent": "", "in its headers": "GET / HTTP/1.1\r\nHo", "in its request": stallingRequest} {
 		t.Run(name, func(t *testing.T) {
 			server, stalled := crowdedServer(t, false)
 			var crowd []net.Conn
 			for range 10 {
-				connection, err := net.Dial("tcp", server.Listener.Addr().String())
-				if err != nil {
-					t.Fatal(err)
-				}
-				defer connection.Close()
-				_, _ = io.WriteString(connection, opening)
-				if crowd = append(crowd, connection); opening == whole {
+				if crowd = append(crowd, dial(t, server, opening)); opening == stallingRequest {
 					<-stalled
 				}
 			}
@@ -70,6 +75,22 @@ func TestStalledClientsMakeRoomAndLockNobodyOut(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestIdleConnectionsAreClosedBeforeOneAtWork(t *testing.T) {
+	server, stalled := crowdedServer(t, false)
+	working := dial(t, server, stallingRequest)
+	<-stalled
+	for range 10 {
+		dial(t, server, "")
+	}
+	if err := get(server, "/"); err != nil {
+		t.Fatalf("a newcomer was not served: %v", err)
+	}
+	_ = working.SetReadDeadline(time.Now().Add(10 * time.Millisecond))
+	if _, err := io.ReadAll(working); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("the request in progress was cut off: %v", err)
 	}
 }
 

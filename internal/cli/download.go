@@ -39,15 +39,17 @@ func saveDownload(cmd *cobra.Command, c *client.Client, path string, query url.V
 
 // writeWhole makes a private file, which appears only once it is whole. A device or pipe is written to, never replaced.
 func writeWhole(file string, write func(io.Writer) error) error {
-	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+	info, unreachable := os.Stat(file)
+	if unreachable == nil && !info.Mode().IsRegular() {
 		special, err := os.OpenFile(file, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
 		return errors.Join(write(special), special.Close())
 	}
-	// Renaming would replace a link, such as /dev/stdout, and not what it leads to.
-	if target, err := filepath.EvalSymlinks(file); err == nil {
+	// Renaming would replace a link, such as /dev/stdout, and not what it leads to. One that the system refused to
+	// follow, as it does with a stranger's link in /tmp, is not followed here either.
+	if target, err := filepath.EvalSymlinks(file); unreachable == nil && err == nil {
 		file = target
 	}
 	partial, err := os.CreateTemp(filepath.Dir(file), ".callwatch-")

@@ -61,8 +61,12 @@ func (c *calls) begin(request schemas.Record, labels schemas.Labels) {
 func (c *calls) overdue(call *runningCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.running[call.request.ID] != call {
+		return // it ended while the timer waited for the lock
+	}
 	if call.reported {
 		delete(c.running, call.request.ID)
+		c.reportContacts(call.egress)
 		return
 	}
 	call.reported = true
@@ -132,8 +136,11 @@ func (c *calls) claim() (hosts []string) {
 	return hosts
 }
 
-func (c *calls) reportUnclaimed() {
-	if hosts := c.claim(); hosts != nil {
+func (c *calls) reportUnclaimed() { c.reportContacts(c.claim()) }
+
+// reportContacts reports hosts that have no call left to go with.
+func (c *calls) reportContacts(hosts []string) {
+	if hosts != nil {
 		record := c.note("callwatch/egress")
 		record.Egress = hosts
 		c.report(record)
@@ -147,7 +154,9 @@ func (c *calls) close() {
 	byStart := func(a, b *runningCall) int { return a.began.Compare(b.began) }
 	for _, call := range slices.SortedFunc(maps.Values(c.running), byStart) {
 		call.timer.Stop()
-		if !call.reported {
+		if call.reported {
+			c.reportContacts(call.egress)
+		} else {
 			call.reported, call.request.Egress = true, call.egress
 			c.report(call.request)
 		}

@@ -34,6 +34,14 @@ func TestHowCallsAndContactsAreReported(t *testing.T) {
 			func(c *calls) { begin(c, "a", ""); time.Sleep(time.Hour); begin(c, "b", ""); begin(c, "b", "") },
 			[]string{"a request 0ms []", "b request 0ms []"},
 		},
+		"a call that is never answered keeps its hosts": {
+			func(c *calls) { begin(c, "a", `"a.example"`); c.contact("a.example"); time.Sleep(time.Hour) },
+			[]string{"a request 0ms []", "note  0ms [a.example]"},
+		},
+		"so does a slow call that the end cuts off": {
+			func(c *calls) { begin(c, "a", `"a.example"`); c.contact("a.example"); time.Sleep(time.Minute) },
+			[]string{"a request 0ms []", "note  0ms [a.example]"},
+		},
 		"parallel fetches keep their own hosts": {
 			func(c *calls) {
 				begin(c, "a", `"https://A.example"`)

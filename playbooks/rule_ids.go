@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"callwatch/detectors/condition"
 	"callwatch/internal/spelling"
@@ -18,7 +19,8 @@ func withOwnRules(rules []string) []string {
 	return slices.Concat(rules, []string{AdvisoryRule, RetiredRule})
 }
 
-// CheckRules reports each playbook and suppression that names an unknown rule, and so would never apply.
+// CheckRules reports each playbook and suppression that names an unknown rule, and so would never apply. An
+// expired suppression may outlive its rule.
 func (c *Config) CheckRules(rules []string) error {
 	var problems []error
 	ids := condition.Choice{Noun: "rule", Values: withOwnRules(rules)}
@@ -28,7 +30,8 @@ func (c *Config) CheckRules(rules []string) error {
 		}
 	}
 	for i := range c.Suppressions {
-		if err := CheckRule(c.Suppressions[i].Rule, rules); err != nil {
+		s := &c.Suppressions[i]
+		if err := CheckRule(s.Rule, rules); err != nil && time.Now().Before(s.Expires) {
 			problems = append(problems, fmt.Errorf("suppression %d: %w", i+1, err))
 		}
 	}

@@ -104,6 +104,7 @@ func TestAMisspeltRuleIsNamedWithTheNearest(t *testing.T) {
 		playbook(`rule startsWith "read-"`):                                                  "<nil>",
 		"enforce: {read-then-exfill: ask}":                                                   "enforce: " + hint,
 		"suppressions: [{rule: read-then-exfill, user: bo, reason: r, expires: 2099-01-01}]": "suppression 1: " + hint,
+		"suppressions: [{rule: my-removed-rule, user: bo, reason: r, expires: 2020-01-01}]":  "<nil>",
 	} {
 		c, err := Load(saved(t, text))
 		testenv.Must(t, err)

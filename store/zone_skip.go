@@ -135,13 +135,26 @@ func longest(skips []skip, most int) map[int64][]skip {
 	return byPartition
 }
 
-// positionsAround selects the positions before, between and after the stretches. It is nested as a binary search, so a
-// row meets few of the comparisons.
+// positionsAround selects the positions before, between and after the stretches. A few are left out one by one, by
+// which DuckDB passes over whole groups of rows.
 func (d *Dialect) positionsAround(skips []skip) string {
+	const few = 24
+	if len(skips) > few {
+		return d.positionsBySearch(skips)
+	}
+	all := make([]string, len(skips))
+	for i, stretch := range skips {
+		all[i] = fmt.Sprintf(`("position" <= %d OR "position" > %d)`, stretch.after, stretch.last)
+	}
+	return strings.Join(all, " AND ")
+}
+
+// positionsBySearch nests the stretches as a binary search, so a row meets few of the comparisons.
+func (d *Dialect) positionsBySearch(skips []skip) string {
 	if len(skips) == 0 {
 		return "true"
 	}
 	middle := len(skips) / 2
-	before, behind := d.positionsAround(skips[:middle]), d.positionsAround(skips[middle+1:])
+	before, behind := d.positionsBySearch(skips[:middle]), d.positionsBySearch(skips[middle+1:])
 	return strings.ReplaceAll(fmt.Sprintf(d.Skip, skips[middle].after, before, skips[middle].last, behind), " AND true", "")
 }

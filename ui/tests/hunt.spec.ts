@@ -71,6 +71,14 @@ test("a hunt is narrowed, exported and followed live", async ({ page, server }) 
   });
 });
 
+test("a long number in a call's arguments keeps every digit", async ({ page, server }) => {
+  await server.call("/v1/records", `{"tool":"post","args":{"channel":1234567890123456781}}`);
+  await expect.poll(() => server.list("/v1/events")).toHaveLength(1);
+  await enter(page, server, "/hunt");
+  await rows(page, "Results").click();
+  await expect(page.getByRole("dialog")).toContainText("channel: 1234567890123456781");
+});
+
 test("chosen dates are in the browser's time zone", async ({ page, server }) => {
   await server.send(
     traffic(

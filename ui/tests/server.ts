@@ -48,7 +48,8 @@ export class Server {
   /** Calls the API as the admin. With a body it is a POST. */
   async call<T>(path: string, body?: unknown, token = adminToken): Promise<T> {
     const headers = { Authorization: `Bearer ${token}` };
-    const response = await fetch(this.url + path, { headers, method: body ? "POST" : "GET", body: JSON.stringify(body) });
+    const json = typeof body === "string" ? body : JSON.stringify(body);
+    const response = await fetch(this.url + path, { headers, method: body ? "POST" : "GET", body: json });
     const text = await response.text();
     expect(response.ok, `${path}: ${text}`).toBe(true);
     return JSON.parse(text) as T;

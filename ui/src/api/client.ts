@@ -1,3 +1,4 @@
+import { parseJson } from "./json";
 import { pageKey } from "./pageKey";
 import type { paths } from "./schema";
 
@@ -53,7 +54,7 @@ export async function request(url: string, init: Init = {}): Promise<Response> {
 }
 
 async function json<T>(url: string, init: Init): Promise<T> {
-  return (await (await request(url, init)).json()) as T;
+  return parseJson(await (await request(url, init)).text()) as T;
 }
 
 export function get<P extends PathFor<"get">>(path: P, params?: Params<"get", P>, signal?: AbortSignal) {

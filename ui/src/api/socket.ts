@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { address } from "./client";
+import { parseJson } from "./json";
 import { pageKey } from "./pageKey";
 import { meKey, queryClient } from "./queries";
 import type { Schemas } from "./types";
@@ -29,7 +30,7 @@ export function useFeed<P extends keyof Feeds>(path: P, q: string, onNews: (news
       // The list of protocols is the only header that a page can give a WebSocket.
       socket = new WebSocket(url, ["callwatch", pageKey.get()].filter(Boolean));
       socket.onmessage = (message: MessageEvent<string>) => {
-        const news = JSON.parse(message.data) as Feeds[P];
+        const news = parseJson(message.data) as Feeds[P];
         cursor = news.cursor;
         pause = 0;
         setConnection("live");

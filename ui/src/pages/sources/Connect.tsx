@@ -8,7 +8,7 @@ import { Dialog } from "@/components/Dialog";
 import { Form, TextField, type Values } from "@/components/Form";
 import { Card } from "@/components/Page";
 import { Loaded } from "@/components/States";
-import { words } from "@/lib/format";
+import { capitalised } from "@/lib/format";
 import "./Connect.css";
 
 type Connector = Schemas["Connector"];
@@ -26,7 +26,7 @@ export function Connect() {
                 <code>
                   <strong>{connector.name}</strong>
                 </code>
-                <span className="soft">{words(connector.about)}</span>
+                <span className="soft">{capitalised(connector.about)}</span>
               </button>
             ))}
           </div>

@@ -23,7 +23,8 @@ import (
 const requestPatience = 10 * time.Minute
 
 // The default transport keeps two connections, so more senders than that would measure how fast others are opened.
-var client = &http.Client{Timeout: requestPatience, Transport: &http.Transport{MaxIdleConnsPerHost: 128}}
+// An idle one is given up before the server closes it, or a request could cross with that.
+var client = &http.Client{Timeout: requestPatience, Transport: &http.Transport{MaxIdleConnsPerHost: 128, IdleConnTimeout: time.Minute}}
 
 var http2Client = newHTTP2Client()
 

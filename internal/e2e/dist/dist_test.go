@@ -114,7 +114,7 @@ func TestGoInstallInAClone(t *testing.T) {
 	clone, bin := t.TempDir(), t.TempDir()
 	run(t, clone, "git", "clone", "--quiet", "--depth=1", "file://"+repository, ".")
 	commit := run(t, clone, "git", "rev-parse", "HEAD")[:12]
-	run(t, clone, "env", "GOBIN="+bin, "go", "install", "./cmd/callwatch")
+	run(t, clone, "env", "GOBIN="+bin, "go", "install", "-buildvcs=true", "./cmd/callwatch")
 	testenv.Must(t, os.RemoveAll(clone))
 
 	if version := run(t, bin, "./callwatch", "version"); !strings.Contains(version, commit) || !strings.Contains(version, "With the embedded store") {

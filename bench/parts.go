@@ -34,7 +34,7 @@ type part struct {
 
 func (p part) String() string { return p.name }
 
-const defaultParts = "scan,formats,ingest,otlp,cluster,tap,respond,queries,clickhouse"
+const defaultParts = "scan,formats,ingest,otlp,cluster,tap,check,respond,queries,clickhouse"
 
 var parts = []part{
 	{"scan", true, func(_ size, w workload) []string {
@@ -53,7 +53,8 @@ var parts = []part{
 		return run("cluster", "-records", w.records, "-config", w.config, "-truth", w.truth, "-baseline", w.baseline,
 			"-runs", "1", "-duration", s.rounds(5, 20)+"s", "-sessions", s.count(20_000), "-replay", s.count(50_000))
 	}},
-	{"tap", false, func(s size, _ workload) []string { return benchmarks("tap", ".", s.rounds(50, 300)) }},
+	{"tap", false, func(s size, _ workload) []string { return benchmarks("tap", "Tap", s.rounds(50, 300)) }},
+	{"check", false, func(s size, _ workload) []string { return benchmarks("tap", "Check", s.rounds(2000, 20_000)) }},
 	{"respond", false, func(s size, _ workload) []string { return benchmarks("respond", "Contain", s.rounds(20, 100)) }},
 	{"storm", false, func(size, workload) []string { return benchmarks("respond", "Storm", "1") }},
 	{"queries", true, func(s size, w workload) []string {

@@ -22,16 +22,18 @@ import (
 // requestPatience leaves time to verify a large store on a busy machine.
 const requestPatience = 10 * time.Minute
 
+// idlePatience is shorter than the server's, or a request could cross with its closing of the connection.
+const idlePatience = time.Minute
+
 // The default transport keeps two connections, so more senders than that would measure how fast others are opened.
-// An idle one is given up before the server closes it, or a request could cross with that.
-var client = &http.Client{Timeout: requestPatience, Transport: &http.Transport{MaxIdleConnsPerHost: 128, IdleConnTimeout: time.Minute}}
+var client = &http.Client{Timeout: requestPatience, Transport: &http.Transport{MaxIdleConnsPerHost: 128, IdleConnTimeout: idlePatience}}
 
 var http2Client = newHTTP2Client()
 
 func newHTTP2Client() *http.Client {
 	var protocols http.Protocols
 	protocols.SetUnencryptedHTTP2(true)
-	return &http.Client{Timeout: requestPatience, Transport: &http.Transport{Protocols: &protocols}}
+	return &http.Client{Timeout: requestPatience, Transport: &http.Transport{Protocols: &protocols, IdleConnTimeout: idlePatience}}
 }
 
 // Refusal is an answer with a status of 300 or above.
